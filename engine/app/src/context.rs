@@ -1,0 +1,80 @@
+//! What a parser may see and do while it runs.
+
+use crate::Protocol;
+use crate::session::{Slot, Transactions};
+use linsang_base::{Direction, PerDirection, Transport};
+
+/// Bits, each protocol's own, for work that is done only when a rule or an output will read its result.
+pub type Needs = u32;
+
+/// What a parser asks of the flow that carries it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Signals {
+    /// A message is whole: inspect the raw stream without waiting for a full chunk.
+    pub inspect_stream: PerDirection<bool>,
+    /// What follows is ciphertext: stop inspecting payloads, both ways.
+    pub encrypted: bool,
+    /// Nothing more is to be parsed, either way.
+    pub finished: bool,
+    /// What follows is another protocol: recognise it afresh, from the unconsumed bytes on.
+    pub switch_protocol: bool,
+}
+
+pub struct Context<'a, P: Protocol> {
+    pub settings: &'a P::Settings,
+    pub transport: Transport,
+    pub signals: &'a mut Signals,
+    pub(crate) needs: Needs,
+    pub(crate) direction: Direction,
+    pub(crate) transactions: &'a mut Transactions<P>,
+}
+
+impl<P: Protocol> Context<'_, P> {
+    /// Whether any rule or output asked for any of these bits.
+    pub fn needs(&self, needs: Needs) -> bool {
+        self.needs & needs != 0
+    }
+
+    /// Adds a transaction, and returns its id. Ids count from 0.
+    pub fn begin(&mut self, transaction: P::Transaction) -> u64 {
+        self.transactions.push(transaction, self.direction)
+    }
+
+    /// The id that the next transaction will get.
+    pub fn next_id(&self) -> u64 {
+        self.transactions.next_id
+    }
+
+    /// A transaction, unless it was complete, inspected and logged, and so is gone.
+    pub fn get(&self, id: u64) -> Option<&P::Transaction> {
+        self.transactions.position(id).map(|at| &self.transactions.live[at].transaction)
+    }
+
+    /// A transaction to change. Rules for the direction being parsed will look at it again.
+    pub fn advance(&mut self, id: u64) -> Option<&mut P::Transaction> {
+        self.advance_in(id, self.direction)
+    }
+
+    /// As [`Context::advance`], where the change is to the other direction's progress.
+    pub fn advance_in(&mut self, id: u64, direction: Direction) -> Option<&mut P::Transaction> {
+        self.touch(id, direction).map(|(_, transaction)| transaction)
+    }
+
+    /// Notes an anomaly on a transaction, once.
+    pub fn event(&mut self, id: u64, event: impl Into<u8>) {
+        let event = event.into();
+        if let Some((slot, _)) = self.touch(id, self.direction)
+            && !slot.events.contains(&event)
+        {
+            slot.events.push(event);
+        }
+    }
+
+    fn touch(&mut self, id: u64, direction: Direction) -> Option<(&mut Slot, &mut P::Transaction)> {
+        let at = self.transactions.position(id)?;
+        self.transactions.changed[direction] = true;
+        let held = &mut self.transactions.live[at];
+        held.slot.changed[direction] = true;
+        Some((&mut held.slot, &mut held.transaction))
+    }
+}

@@ -1,0 +1,215 @@
+//! What a protocol implements.
+
+use crate::{Context, Keyword, Needs};
+use linsang_base::config::{self, Node};
+use linsang_base::json::Json;
+use linsang_base::{Direction, PerDirection, Transport};
+
+/// How far one direction of a transaction has come: an index into [`Info::progress`].
+pub type Progress = u8;
+
+pub struct Info {
+    /// The name in rule headers, in `app_proto`, in `event_type` and under `app-layer.protocols`.
+    pub name: &'static str,
+    /// Other names that rules may use.
+    pub aliases: &'static [&'static str],
+    pub transports: &'static [Transport],
+    /// The default `detection-ports`; see [`Sample::on_port`].
+    pub ports: &'static [u16],
+    /// The names of each direction's stages, in order. The last one means complete.
+    pub progress: PerDirection<&'static [&'static str]>,
+    /// The names that `app-layer-event` takes after the dot, as made by [`crate::events!`].
+    pub events: &'static [&'static str],
+    /// Whether `anomaly` records spell those names in upper case.
+    pub upper_case_events: bool,
+    /// Whether the protocol writes EVE records of its own.
+    pub logs: bool,
+}
+
+impl Info {
+    /// A TCP protocol that is recognised but not parsed: rules can name it, and see its raw stream.
+    pub const fn recognised(name: &'static str) -> Self {
+        Self {
+            name,
+            aliases: &[],
+            transports: &[Transport::Tcp],
+            ports: &[],
+            progress: PerDirection::new(&["complete"], &["complete"]),
+            events: &[],
+            upper_case_events: false,
+            logs: false,
+        }
+    }
+
+    pub const fn complete(&self, direction: Direction) -> Progress {
+        self.progress.0[direction as usize].len() as Progress - 1
+    }
+}
+
+/// The first bytes of one direction of a flow whose protocol is not known yet.
+pub struct Sample<'a> {
+    pub bytes: &'a [u8],
+    pub transport: Transport,
+    pub direction: Direction,
+    /// One of the flow's ports is among the protocol's `detection-ports`, so weaker evidence will do.
+    pub on_port: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    No,
+    /// Too few bytes to tell.
+    More,
+    /// The bytes are this protocol's, and travel in the given direction. Where that is not the sample's,
+    /// a flow that was picked up midway is turned round.
+    Yes(Direction),
+}
+
+/// How much of its input a parser has dealt with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub consumed: usize,
+    /// The parser is not called again until this many unconsumed bytes are there.
+    pub wanted: usize,
+    /// Bytes after the input that the parser need not see. They are reported to [`Protocol::skipped`].
+    pub skip: u64,
+}
+
+impl Step {
+    /// The rest of the input is offered again, with more after it.
+    pub const fn consumed(consumed: usize) -> Self {
+        Self { consumed, wanted: 0, skip: 0 }
+    }
+
+    /// Waits for a message of `wanted` bytes that starts at `consumed`. The parser must bound `wanted`.
+    pub const fn waiting(consumed: usize, wanted: usize) -> Self {
+        Self { consumed, wanted, skip: 0 }
+    }
+
+    /// All of `input` is consumed, and the next `skip` bytes need not even be kept.
+    pub const fn skipping(input: &[u8], skip: u64) -> Self {
+        Self { consumed: input.len(), wanted: 0, skip }
+    }
+}
+
+/// The parser can't go on. On TCP that ends parsing for the flow; raw inspection continues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Malformed;
+
+pub type Parsed = Result<Step, Malformed>;
+
+/// One flow's parser.
+pub trait Protocol: Default + Send + Sized + 'static {
+    type Transaction: Transaction;
+    /// What the protocol takes from its section under `app-layer.protocols`.
+    type Settings: Default + Send + Sync;
+    /// What it takes from its entry under `eve-log.types`.
+    type LogOptions: Default + Send + Sync;
+
+    const INFO: &'static Info;
+    const KEYWORDS: &'static [Keyword<Self::Transaction>] = &[];
+
+    /// Called whether or not the protocol is enabled. `enabled` and `detection-ports` are read elsewhere.
+    fn settings(_section: &Node) -> config::Result<Self::Settings> {
+        Ok(Self::Settings::default())
+    }
+
+    fn probe(sample: &Sample<'_>) -> Probe;
+
+    /// Takes the next bytes of a stream, or one whole datagram.
+    fn parse(&mut self, cx: &mut Context<'_, Self>, direction: Direction, input: &[u8]) -> Parsed;
+
+    /// `length` of the bytes that [`Step::skipping`] passed over have now gone by.
+    fn skipped(&mut self, _cx: &mut Context<'_, Self>, _direction: Direction, _length: u64) {}
+
+    /// `length` bytes are lost, counting any that were offered and not consumed.
+    fn gap(
+        &mut self,
+        _cx: &mut Context<'_, Self>,
+        _direction: Direction,
+        _length: u64,
+    ) -> Result<(), Malformed> {
+        Err(Malformed)
+    }
+
+    /// The stream has ended in this direction; `rest` was offered and not consumed.
+    fn end(&mut self, _cx: &mut Context<'_, Self>, _direction: Direction, _rest: &[u8]) {}
+
+    fn log_options(_entry: &Node) -> config::Result<Self::LogOptions> {
+        Ok(Self::LogOptions::default())
+    }
+
+    /// What the parser must keep for an output with these options.
+    fn log_needs(_options: &Self::LogOptions) -> Needs {
+        0
+    }
+
+    /// How many records a transaction makes: none if the options filter it out.
+    fn records(_transaction: &Self::Transaction, _options: &Self::LogOptions) -> usize {
+        1
+    }
+
+    /// Writes the members of one record that follow the common ones, such as `"tx_id":0,"http":{…}`.
+    fn log(
+        _transaction: &Self::Transaction,
+        _id: u64,
+        _record: usize,
+        _options: &Self::LogOptions,
+        _json: &mut Json,
+    ) {
+    }
+
+    /// Writes the protocol's members of an alert on this transaction, such as `"http":{…}`.
+    fn log_for_alert(_transaction: &Self::Transaction, _id: u64, _json: &mut Json) {}
+}
+
+/// A request and its reply, or one message.
+pub trait Transaction: Send + 'static {
+    fn progress(&self, direction: Direction) -> Progress;
+
+    /// For a message that has only one direction: rules of the other are not tried on it.
+    fn only_direction(&self) -> Option<Direction> {
+        None
+    }
+
+    /// Whether to log it before both directions are complete.
+    fn logs_early(&self) -> bool {
+        false
+    }
+
+    /// The direction whose source and destination its record carries.
+    fn log_direction(&self) -> Direction {
+        Direction::ToServer
+    }
+
+    /// Rules have seen this direction's bodies as they stand: call [`crate::Body::advance`] on each.
+    fn inspected(&mut self, _direction: Direction) {}
+}
+
+/// The transaction type of a protocol that is only recognised.
+pub enum NoTransaction {}
+
+impl Transaction for NoTransaction {
+    fn progress(&self, _: Direction) -> Progress {
+        match *self {}
+    }
+}
+
+/// Declares a protocol's anomaly events: an enum `Event`, and `Event::NAMES` for [`Info::events`].
+#[macro_export]
+macro_rules! events {
+    ($($event:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Event { $($event,)* }
+
+        impl Event {
+            pub const NAMES: &[&str] = &[$($name,)*];
+        }
+
+        impl From<Event> for u8 {
+            fn from(event: Event) -> u8 {
+                event as u8
+            }
+        }
+    };
+}

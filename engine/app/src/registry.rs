@@ -1,0 +1,186 @@
+//! The protocols that an engine knows, as configured, and the recognition of a flow's protocol.
+
+use crate::session::Running;
+use crate::{Declaration, Info, Needs, Probe, Protocol, Sample, Session};
+use linsang_base::config::{Node, Result};
+use linsang_base::ranges::RangeSet;
+use linsang_base::{Direction, Transport};
+
+/// A protocol's position in the [`Registry`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ProtocolId(pub u8);
+
+/// Configures one protocol: `install::<Http>`.
+pub type Installer = fn(&Node) -> Result<Entry>;
+
+pub(crate) struct Installed<P: Protocol> {
+    pub settings: P::Settings,
+    pub loggers: Vec<P::LogOptions>,
+}
+
+trait Factory: Send + Sync {
+    fn add_logger(&mut self, entry: &Node) -> Result<(usize, Needs)>;
+    fn start(&'static self, transport: Transport) -> Box<dyn Session>;
+}
+
+impl<P: Protocol> Factory for Installed<P> {
+    fn add_logger(&mut self, entry: &Node) -> Result<(usize, Needs)> {
+        let options = P::log_options(entry)?;
+        let needs = P::log_needs(&options);
+        self.loggers.push(options);
+        Ok((self.loggers.len() - 1, needs))
+    }
+
+    fn start(&'static self, transport: Transport) -> Box<dyn Session> {
+        Box::new(Running::new(self, transport))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Off,
+    Recognise,
+    Parse,
+}
+
+struct Binding {
+    mode: Mode,
+    ports: RangeSet<u16>,
+}
+
+pub struct Entry {
+    pub info: &'static Info,
+    pub keywords: Vec<Declaration>,
+    /// What the outputs need of the parser.
+    pub log_needs: Needs,
+    bindings: [Binding; 2],
+    probe: fn(&Sample<'_>) -> Probe,
+    factory: Box<dyn Factory>,
+}
+
+pub fn install<P: Protocol>(config: &Node) -> Result<Entry> {
+    let section = config.at("app-layer.protocols").at(P::INFO.name);
+    let bind = |transport: Transport| -> Result<Binding> {
+        if !P::INFO.transports.contains(&transport) {
+            return Ok(Binding { mode: Mode::Off, ports: RangeSet::default() });
+        }
+        let setting = |key| {
+            let (own, shared) = (section.at(transport.name()).at(key), section.at(key));
+            if own.exists() { own } else { shared }
+        };
+        let enabled = setting("enabled");
+        let mode = match enabled.text() {
+            Some("detection-only") => Mode::Recognise,
+            _ if enabled.flag(true)? => Mode::Parse,
+            _ => Mode::Off,
+        };
+        let default = P::INFO.ports.iter().map(|&port| (port, port)).collect();
+        let ports =
+            setting("detection-ports.dp").parse(default, "ports such as \"53, 5353\"", parse_ports)?;
+        Ok(Binding { mode, ports })
+    };
+    Ok(Entry {
+        info: P::INFO,
+        keywords: P::KEYWORDS.iter().map(|keyword| keyword.declaration).collect(),
+        log_needs: 0,
+        bindings: [bind(Transport::Tcp)?, bind(Transport::Udp)?],
+        probe: P::probe,
+        factory: Box::new(Installed::<P> { settings: P::settings(section)?, loggers: Vec::new() }),
+    })
+}
+
+fn parse_ports(text: &str) -> Option<RangeSet<u16>> {
+    let range = |item: &str| match item.trim() {
+        "any" => Some((0, u16::MAX)),
+        item => {
+            let (first, last) = item.split_once(':').unwrap_or((item, item));
+            Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| first <= last)
+        }
+    };
+    text.trim_matches(['[', ']']).split(',').map(range).collect()
+}
+
+impl Entry {
+    pub fn is_enabled(&self) -> bool {
+        self.bindings.iter().any(|binding| binding.mode != Mode::Off)
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.bindings.iter().any(|binding| binding.mode == Mode::Parse)
+    }
+
+    /// A parser for one flow, unless the protocol is only to be recognised.
+    pub fn start(&'static self, transport: Transport) -> Option<Box<dyn Session>> {
+        (self.bindings[transport as usize].mode == Mode::Parse).then(|| self.factory.start(transport))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recognition {
+    /// The protocol, and the direction in which such bytes travel.
+    Found(ProtocolId, Direction),
+    More,
+    Failed,
+}
+
+/// Made once and then leaked, so that a flow can point at its protocol's settings without a shared count.
+pub struct Registry {
+    entries: Vec<Entry>,
+}
+
+impl Registry {
+    pub fn new(installers: &[Installer], config: &Node) -> Result<Self> {
+        Ok(Self { entries: installers.iter().map(|install| install(config)).collect::<Result<_>>()? })
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (ProtocolId, &Entry)> {
+        self.entries.iter().enumerate().map(|(at, entry)| (ProtocolId(at as u8), entry))
+    }
+
+    pub fn find(&self, name: &str) -> Option<ProtocolId> {
+        let same = |other: &&str| other.eq_ignore_ascii_case(name);
+        self.iter()
+            .find(|(_, entry)| same(&entry.info.name) || entry.info.aliases.iter().any(same))
+            .map(|e| e.0)
+    }
+
+    /// Takes the options of one entry under `eve-log.types`, and returns the number that names them.
+    pub fn add_logger(&mut self, protocol: ProtocolId, options: &Node) -> Result<usize> {
+        let entry = &mut self.entries[usize::from(protocol.0)];
+        let (logger, needs) = entry.factory.add_logger(options)?;
+        entry.log_needs |= needs;
+        Ok(logger)
+    }
+
+    /// Asks each protocol in turn about the first bytes of one direction.
+    pub fn recognise(
+        &self,
+        bytes: &[u8],
+        transport: Transport,
+        direction: Direction,
+        ports: [u16; 2],
+    ) -> Recognition {
+        let mut outcome = Recognition::Failed;
+        for (id, entry) in self.iter() {
+            let binding = &entry.bindings[transport as usize];
+            if binding.mode == Mode::Off {
+                continue;
+            }
+            let on_port = ports.iter().any(|&port| binding.ports.contains(port));
+            match (entry.probe)(&Sample { bytes, transport, direction, on_port }) {
+                Probe::Yes(travelling) => return Recognition::Found(id, travelling),
+                Probe::More => outcome = Recognition::More,
+                Probe::No => {}
+            }
+        }
+        outcome
+    }
+}
+
+impl std::ops::Index<ProtocolId> for Registry {
+    type Output = Entry;
+
+    fn index(&self, protocol: ProtocolId) -> &Entry {
+        &self.entries[usize::from(protocol.0)]
+    }
+}

@@ -1,0 +1,283 @@
+//! A flow's parser and its transactions, with their types erased.
+
+use crate::registry::Installed;
+use crate::{Body, Context, Getter, Malformed, Needs, Parsed, Progress, Protocol, Signals, Transaction};
+use linsang_base::json::Json;
+use linsang_base::{Direction, PerDirection, Transport};
+use std::collections::VecDeque;
+
+/// The most transactions that a flow holds. Past it, the oldest are logged as they stand and dropped.
+const MAX_LIVE: usize = 512;
+
+/// The engine's own notes on a transaction.
+#[derive(Debug, Default)]
+pub struct Slot {
+    pub id: u64,
+    /// Indices into the protocol's event names, in the order they were raised.
+    pub events: Vec<u8>,
+    pub events_logged: usize,
+    pub logged: bool,
+    /// The parser touched it since rules last looked.
+    pub changed: PerDirection<bool>,
+    pub inspection: PerDirection<Inspection>,
+}
+
+/// What detection remembers about one direction of a transaction.
+#[derive(Debug, Default)]
+pub struct Inspection {
+    /// Fields that are whole at a lower progress than this have been looked at.
+    pub next_progress: Progress,
+    pub rules: Vec<PendingRule>,
+}
+
+/// A rule that has matched in part, that has ended, or whose fast pattern is still inside a body's window.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PendingRule {
+    pub rule: u32,
+    /// A bit for each of the rule's clauses that has matched.
+    pub matched: u32,
+    /// The rule is tried on each window that starts before this offset.
+    pub until: usize,
+    pub ended: bool,
+}
+
+/// Any protocol's transaction. A `keyword` is an index into that protocol's declarations.
+pub trait AnyTransaction {
+    fn progress(&self, direction: Direction) -> Progress;
+    fn only_direction(&self) -> Option<Direction>;
+    fn buffer(&self, keyword: usize, direction: Direction, index: usize) -> Option<&[u8]>;
+    fn body(&self, keyword: usize, direction: Direction, index: usize) -> Option<&Body>;
+    fn integer(&self, keyword: usize, direction: Direction, index: usize) -> Option<u64>;
+    fn slot(&self) -> &Slot;
+    fn slot_mut(&mut self) -> &mut Slot;
+    /// Records that rules have seen this direction as it stands.
+    fn inspected(&mut self, direction: Direction);
+    fn is_loggable(&self) -> bool;
+    fn log_direction(&self) -> Direction;
+    fn log_for_alert(&self, json: &mut Json);
+}
+
+/// Any protocol's parser. Transactions are found by their position among the live ones.
+pub trait Session: Send {
+    fn parse(&mut self, direction: Direction, input: &[u8], needs: Needs, signals: &mut Signals) -> Parsed;
+    fn skipped(&mut self, direction: Direction, length: u64, needs: Needs, signals: &mut Signals);
+    fn gap(
+        &mut self,
+        direction: Direction,
+        length: u64,
+        needs: Needs,
+        signals: &mut Signals,
+    ) -> Result<(), Malformed>;
+    fn end(&mut self, direction: Direction, rest: &[u8], needs: Needs, signals: &mut Signals);
+
+    /// How many transactions there have been.
+    fn total(&self) -> u64;
+    fn live(&self) -> usize;
+    /// How many of the oldest transactions are over the limit on live ones.
+    fn excess(&self) -> usize;
+    fn transaction(&self, position: usize) -> &dyn AnyTransaction;
+    fn transaction_mut(&mut self, position: usize) -> &mut dyn AnyTransaction;
+    /// Whether any transaction changed in this direction since the last call.
+    fn take_changed(&mut self, direction: Direction) -> bool;
+    /// Drops the transactions that are complete, inspected and logged, and the excess.
+    fn prune(&mut self);
+
+    /// `logger` is what [`crate::Registry::add_logger`] returned.
+    fn records(&self, position: usize, logger: usize) -> usize;
+    fn log(&self, position: usize, logger: usize, record: usize, json: &mut Json);
+}
+
+pub(crate) struct Held<P: Protocol> {
+    pub slot: Slot,
+    pub transaction: P::Transaction,
+}
+
+impl<P: Protocol> Held<P> {
+    fn is_complete(&self) -> bool {
+        let complete = |direction| self.transaction.progress(direction) >= P::INFO.complete(direction);
+        match self.transaction.only_direction() {
+            Some(direction) => complete(direction),
+            None => Direction::BOTH.into_iter().all(complete),
+        }
+    }
+}
+
+impl<P: Protocol> AnyTransaction for Held<P> {
+    fn progress(&self, direction: Direction) -> Progress {
+        self.transaction.progress(direction)
+    }
+
+    fn only_direction(&self) -> Option<Direction> {
+        self.transaction.only_direction()
+    }
+
+    fn buffer(&self, keyword: usize, direction: Direction, index: usize) -> Option<&[u8]> {
+        match P::KEYWORDS[keyword].getter {
+            Getter::Buffer(get) if index == 0 => get(&self.transaction, direction),
+            Getter::Buffers(get) => get(&self.transaction, direction, index),
+            _ => None,
+        }
+    }
+
+    fn body(&self, keyword: usize, direction: Direction, index: usize) -> Option<&Body> {
+        match P::KEYWORDS[keyword].getter {
+            Getter::Body(get) => get(&self.transaction, direction, index),
+            _ => None,
+        }
+    }
+
+    fn integer(&self, keyword: usize, direction: Direction, index: usize) -> Option<u64> {
+        match P::KEYWORDS[keyword].getter {
+            Getter::Integer(get) => get(&self.transaction, direction, index),
+            _ => None,
+        }
+    }
+
+    fn slot(&self) -> &Slot {
+        &self.slot
+    }
+
+    fn slot_mut(&mut self) -> &mut Slot {
+        &mut self.slot
+    }
+
+    fn inspected(&mut self, direction: Direction) {
+        self.slot.changed[direction] = false;
+        self.transaction.inspected(direction);
+    }
+
+    fn is_loggable(&self) -> bool {
+        self.transaction.logs_early() || self.is_complete()
+    }
+
+    fn log_direction(&self) -> Direction {
+        self.transaction.log_direction()
+    }
+
+    fn log_for_alert(&self, json: &mut Json) {
+        P::log_for_alert(&self.transaction, self.slot.id, json);
+    }
+}
+
+pub(crate) struct Transactions<P: Protocol> {
+    pub live: VecDeque<Held<P>>,
+    pub next_id: u64,
+    pub changed: PerDirection<bool>,
+}
+
+impl<P: Protocol> Transactions<P> {
+    pub fn push(&mut self, transaction: P::Transaction, parsing: Direction) -> u64 {
+        let mut slot = Slot { id: self.next_id, ..Slot::default() };
+        let direction = transaction.only_direction().unwrap_or(parsing);
+        slot.changed[direction] = true;
+        self.changed[direction] = true;
+        if self.live.capacity() == 0 {
+            // Most flows never hold two at once.
+            self.live.reserve_exact(1);
+        }
+        self.live.push_back(Held { slot, transaction });
+        self.next_id += 1;
+        self.next_id - 1
+    }
+
+    pub fn position(&self, id: u64) -> Option<usize> {
+        self.live.binary_search_by_key(&id, |held| held.slot.id).ok()
+    }
+}
+
+pub(crate) struct Running<P: Protocol> {
+    installed: &'static Installed<P>,
+    transport: Transport,
+    parser: P,
+    transactions: Transactions<P>,
+}
+
+impl<P: Protocol> Running<P> {
+    pub fn new(installed: &'static Installed<P>, transport: Transport) -> Self {
+        let transactions =
+            Transactions { live: VecDeque::new(), next_id: 0, changed: PerDirection::default() };
+        Self { installed, transport, parser: P::default(), transactions }
+    }
+
+    fn split<'a>(
+        &'a mut self,
+        direction: Direction,
+        needs: Needs,
+        signals: &'a mut Signals,
+    ) -> (&'a mut P, Context<'a, P>) {
+        let Self { installed, transport, parser, transactions } = self;
+        let settings = &installed.settings;
+        (parser, Context { settings, transport: *transport, signals, needs, direction, transactions })
+    }
+}
+
+impl<P: Protocol> Session for Running<P> {
+    fn parse(&mut self, direction: Direction, input: &[u8], needs: Needs, signals: &mut Signals) -> Parsed {
+        let (parser, mut cx) = self.split(direction, needs, signals);
+        parser.parse(&mut cx, direction, input)
+    }
+
+    fn skipped(&mut self, direction: Direction, length: u64, needs: Needs, signals: &mut Signals) {
+        let (parser, mut cx) = self.split(direction, needs, signals);
+        parser.skipped(&mut cx, direction, length);
+    }
+
+    fn gap(
+        &mut self,
+        direction: Direction,
+        length: u64,
+        needs: Needs,
+        signals: &mut Signals,
+    ) -> Result<(), Malformed> {
+        let (parser, mut cx) = self.split(direction, needs, signals);
+        parser.gap(&mut cx, direction, length)
+    }
+
+    fn end(&mut self, direction: Direction, rest: &[u8], needs: Needs, signals: &mut Signals) {
+        let (parser, mut cx) = self.split(direction, needs, signals);
+        parser.end(&mut cx, direction, rest);
+    }
+
+    fn total(&self) -> u64 {
+        self.transactions.next_id
+    }
+
+    fn live(&self) -> usize {
+        self.transactions.live.len()
+    }
+
+    fn excess(&self) -> usize {
+        self.live().saturating_sub(MAX_LIVE)
+    }
+
+    fn transaction(&self, position: usize) -> &dyn AnyTransaction {
+        &self.transactions.live[position]
+    }
+
+    fn transaction_mut(&mut self, position: usize) -> &mut dyn AnyTransaction {
+        &mut self.transactions.live[position]
+    }
+
+    fn take_changed(&mut self, direction: Direction) -> bool {
+        std::mem::take(&mut self.transactions.changed[direction])
+    }
+
+    fn prune(&mut self) {
+        let excess = self.excess();
+        let live = &mut self.transactions.live;
+        live.drain(..excess);
+        live.retain(|held| !held.slot.logged || held.slot.changed.0 != [false; 2] || !held.is_complete());
+        if live.is_empty() {
+            *live = VecDeque::new();
+        }
+    }
+
+    fn records(&self, position: usize, logger: usize) -> usize {
+        P::records(&self.transactions.live[position].transaction, &self.installed.loggers[logger])
+    }
+
+    fn log(&self, position: usize, logger: usize, record: usize, json: &mut Json) {
+        let held = &self.transactions.live[position];
+        P::log(&held.transaction, held.slot.id, record, &self.installed.loggers[logger], json);
+    }
+}

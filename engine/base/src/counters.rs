@@ -1,0 +1,115 @@
+//! The engine's counters, under Suricata's names where it has the same one. Each worker has its own.
+
+use std::ops::{Index, IndexMut};
+
+macro_rules! counters {
+    ($($counter:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Counter { $($counter,)* }
+
+        impl Counter {
+            pub const ALL: &[Self] = &[$(Self::$counter,)*];
+
+            /// The dotted path in a `stats` record.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$counter => $name,)* }
+            }
+        }
+    };
+}
+
+counters! {
+    Packets = "decoder.pkts",
+    Bytes = "decoder.bytes",
+    Invalid = "decoder.invalid",
+    Ipv4 = "decoder.ipv4",
+    Ipv6 = "decoder.ipv6",
+    Ethernet = "decoder.ethernet",
+    Arp = "decoder.arp",
+    UnknownEthertype = "decoder.unknown_ethertype",
+    Raw = "decoder.raw",
+    Null = "decoder.null",
+    Sll = "decoder.sll",
+    Sll2 = "decoder.sll2",
+    Ppp = "decoder.ppp",
+    Pppoe = "decoder.pppoe",
+    Vlan = "decoder.vlan",
+    VlanQinq = "decoder.vlan_qinq",
+    VlanQinqinq = "decoder.vlan_qinqinq",
+    Tcp = "decoder.tcp",
+    Udp = "decoder.udp",
+    Icmpv4 = "decoder.icmpv4",
+    Icmpv6 = "decoder.icmpv6",
+    Ipv4Fragments = "defrag.ipv4.fragments",
+    Ipv4Reassembled = "defrag.ipv4.reassembled",
+    Ipv6Fragments = "defrag.ipv6.fragments",
+    Ipv6Reassembled = "defrag.ipv6.reassembled",
+    DefragTimeouts = "defrag.wrk.tracker_timeout",
+    DefragDrops = "defrag.max_frags_reached",
+    Flows = "flow.total",
+    TcpFlows = "flow.tcp",
+    UdpFlows = "flow.udp",
+    Icmpv4Flows = "flow.icmpv4",
+    Icmpv6Flows = "flow.icmpv6",
+    TcpReuse = "flow.tcp_reuse",
+    FlowEvictions = "flow.get_used",
+    TcpSessions = "tcp.sessions",
+    TcpSyn = "tcp.syn",
+    TcpSynAck = "tcp.synack",
+    TcpRst = "tcp.rst",
+    TcpMidstream = "tcp.midstream_pickups",
+    TcpInvalidChecksum = "tcp.invalid_checksum",
+    TcpPseudo = "tcp.pseudo",
+    TcpDepthReached = "tcp.stream_depth_reached",
+    TcpGaps = "tcp.reassembly_gap",
+    TcpOverlaps = "tcp.overlap",
+    TcpOverlapsDiffering = "tcp.overlap_diff_data",
+    TcpSegmentDrops = "tcp.segment_memcap_drop",
+    Alerts = "detect.alert",
+    AlertOverflows = "detect.alert_queue_overflow",
+    AlertsSuppressed = "detect.alerts_suppressed",
+    TruncatedPackets = "linsang.truncated_packets",
+    UnknownLinkPackets = "linsang.unknown_link_packets",
+    TunnelledPackets = "linsang.tunnelled_packets",
+    TimeStepsBack = "linsang.time_steps_back",
+    UntrackedTcpPackets = "linsang.untracked_tcp_packets",
+    RejectedTcpPackets = "linsang.rejected_tcp_packets",
+    RulesTried = "linsang.rules_tried",
+    MatchLimits = "linsang.match_limits",
+    TrackerDrops = "linsang.tracker_drops",
+    ParserPanics = "linsang.parser_panics",
+}
+
+#[derive(Clone, Debug)]
+pub struct Counters([u64; Counter::ALL.len()]);
+
+impl Default for Counters {
+    fn default() -> Self {
+        Self([0; Counter::ALL.len()])
+    }
+}
+
+impl Counters {
+    #[inline]
+    pub fn bump(&mut self, counter: Counter) {
+        self[counter] += 1;
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(sum, part)| *sum += part);
+    }
+}
+
+impl Index<Counter> for Counters {
+    type Output = u64;
+
+    fn index(&self, counter: Counter) -> &u64 {
+        &self.0[counter as usize]
+    }
+}
+
+impl IndexMut<Counter> for Counters {
+    fn index_mut(&mut self, counter: Counter) -> &mut u64 {
+        &mut self.0[counter as usize]
+    }
+}

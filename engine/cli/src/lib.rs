@@ -1,0 +1,1 @@
+//! The linsang-engine command.

@@ -1,0 +1,1 @@
+//! Rule keywords, the compiler and the evaluator.

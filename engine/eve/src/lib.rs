@@ -1,0 +1,1 @@
+//! EVE records and where they go.

@@ -1,0 +1,1 @@
+//! The flow table, defragmentation, TCP tracking and reassembly.

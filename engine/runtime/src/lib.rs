@@ -1,0 +1,1 @@
+//! Workers: from frames to records.

@@ -1,0 +1,1 @@
+//! Packet views, decoders and checksums.
