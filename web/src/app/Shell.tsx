@@ -1,0 +1,79 @@
+import { ActionIcon, Group, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { IconMoon, IconSun } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link, linkOptions, Outlet, useNavigate } from "@tanstack/react-router";
+import { RoleContext } from "@/api/role";
+import { BackgroundWork } from "@/features/investigations/BackgroundWork";
+import { finishDeletions } from "@/features/investigations/deletions";
+import { captureUploads } from "@/features/investigations/uploads";
+import { keepDraft } from "@/features/rules/editor/draft";
+import { ruleImports } from "@/features/rules/ImportNotices";
+import { AccountMenu } from "@/features/session/AccountMenu";
+import { sessionQuery } from "@/features/session/api/getSession";
+import { signOut } from "@/features/session/api/signOut";
+import { Logo } from "@/ui/Logo";
+import { notifyFailure } from "@/ui/notify";
+import classes from "./Shell.module.css";
+
+const SECTIONS = linkOptions([
+  { to: "/investigations", label: "Investigations" },
+  { to: "/rules", label: "Rules" },
+]);
+
+/** What surrounds every page of a signed-in user. */
+export function Shell() {
+  const navigate = useNavigate();
+  const { data: session } = useQuery(sessionQuery);
+  if (!session) return null;
+
+  const leave = async () => {
+    await finishDeletions();
+    await signOut();
+    captureUploads.dismissAll();
+    ruleImports.dismissAll();
+    keepDraft("");
+    await navigate({ to: "/sign-in" });
+  };
+  return (
+    <RoleContext value={session.role}>
+      <div className={classes.shell}>
+        <header className={classes.bar}>
+          <Logo />
+          <nav>
+            {SECTIONS.map(({ to, label }) => (
+              <Link key={to} to={to}>
+                {label}
+              </Link>
+            ))}
+          </nav>
+          <Group gap={4} ml="auto" wrap="nowrap">
+            <BackgroundWork />
+            <ThemeSwitch />
+            <AccountMenu
+              session={session}
+              onSignOut={() =>
+                void leave().catch((error: unknown) =>
+                  notifyFailure("You are still signed in", error),
+                )
+              }
+            />
+          </Group>
+        </header>
+        <main>
+          <Outlet />
+        </main>
+      </div>
+    </RoleContext>
+  );
+}
+
+function ThemeSwitch() {
+  const { setColorScheme } = useMantineColorScheme();
+  const other = useComputedColorScheme() === "dark" ? "light" : "dark";
+  const label = `Switch to the ${other} theme`;
+  return (
+    <ActionIcon size={30} aria-label={label} title={label} onClick={() => setColorScheme(other)}>
+      {other === "light" ? <IconSun size={16} /> : <IconMoon size={16} />}
+    </ActionIcon>
+  );
+}

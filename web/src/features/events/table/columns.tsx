@@ -1,0 +1,64 @@
+import { formatMilliseconds } from "@/format/time";
+import { visible } from "@/format/wireText";
+import type { Column } from "@/ui/VirtualTable";
+import { summarise, type EventType, type FieldColumn } from "../eventTypes";
+import { textAt, valueAt, type EveRecord } from "../record";
+import { Endpoint } from "../values/Endpoint";
+import { Value } from "../values/Value";
+
+type EventColumn = Column<EveRecord>;
+
+function fieldColumn({ field, kind, ...column }: FieldColumn): EventColumn {
+  return {
+    ...column,
+    numeric: kind === "bytes",
+    cell: (record) => {
+      const value = valueAt(record, field);
+      return value !== undefined && <Value field={field} value={value} kind={kind} inRow />;
+    },
+  };
+}
+
+const GENERIC: EventColumn[] = [
+  fieldColumn({ title: "Type", field: "event_type", width: 72 }),
+  {
+    title: "Summary",
+    width: 260,
+    grow: 4,
+    cell: (record) => <span>{visible(summarise(record))}</span>,
+  },
+];
+
+const ENDPOINTS = [
+  { side: "src", title: "Source", expendable: 2 },
+  { side: "dest", title: "Destination", expendable: 3 },
+] as const;
+
+/** `oneDay` leaves out the date, which every row would repeat. */
+export function eventColumns(
+  type: EventType,
+  oneDay: boolean,
+  sort: EventColumn["sort"],
+): EventColumn[] {
+  const time: EventColumn = {
+    title: "Time (UTC)",
+    width: oneDay ? 114 : 194,
+    sort,
+    cell: (record) => {
+      const full = formatMilliseconds(textAt(record, "timestamp"));
+      return (
+        <span className="mono dimmed" title={`${full} UTC`}>
+          {oneDay ? full.slice(11) : full}
+        </span>
+      );
+    },
+  };
+  const own = type.columns.length > 0 ? type.columns.map(fieldColumn) : GENERIC;
+  const endpoints = ENDPOINTS.map(({ side, ...column }): EventColumn => ({
+    ...column,
+    width: 166,
+    grow: own.some(({ grow }) => grow) ? 0.25 : 1,
+    cell: (record) => <Endpoint record={record} side={side} inRow />,
+  }));
+  return [time, ...own, ...endpoints];
+}

@@ -1,0 +1,54 @@
+import { UnstyledButton } from "@mantine/core";
+import { formatBytes, formatCount } from "@/format/numbers";
+import { formatDuration, formatSpan, parseTime } from "@/format/time";
+import { copyText } from "@/ui/clipboard";
+import classes from "./Facts.module.css";
+import type { Investigation } from "./investigation";
+
+/** What was analysed, and with what. A fact that isn't known yet is left out. */
+export function Facts({ investigation }: { investigation: Investigation }) {
+  const { packets, size, sha256, home_net: homeNet } = investigation;
+  const { rules_loaded: loaded, rules_failed: refused } = investigation;
+  const first = parseTime(investigation.first_packet ?? "");
+  const last = parseTime(investigation.last_packet ?? "");
+  const facts = {
+    "Time span": last >= first && (
+      <>
+        {formatSpan(first, last)} <span className="dimmed">({formatDuration(last - first)})</span>
+      </>
+    ),
+    Packets: packets !== null && formatCount(packets),
+    Size: formatBytes(size),
+    "SHA-256": <Copyable name="SHA-256" text={sha256} shown={`${sha256.slice(0, 12)}…`} />,
+    Rules:
+      loaded !== null &&
+      formatCount(loaded) + (refused ? ` (${formatCount(refused)} refused)` : ""),
+    HOME_NET: homeNet !== null && <Copyable name="HOME_NET" text={homeNet} shown={homeNet} />,
+  };
+  return (
+    <dl className={classes.facts} aria-label="Facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function Copyable({ name, text, shown }: { name: string; text: string; shown: string }) {
+  return (
+    <UnstyledButton
+      className="mono"
+      aria-label={`Copy ${name}`}
+      title={`${text}\nClick to copy`}
+      onClick={() => copyText(text)}
+    >
+      {shown}
+    </UnstyledButton>
+  );
+}

@@ -1,0 +1,5 @@
+import { queryClient } from "@/api/queryClient";
+
+export function refreshRules(): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: ["rules"] });
+}

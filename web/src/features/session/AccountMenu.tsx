@@ -1,0 +1,32 @@
+import { Button, Menu } from "@mantine/core";
+import { IconChevronDown, IconLogout } from "@tabler/icons-react";
+import type { Session } from "./api/getSession";
+
+interface Props {
+  session: Session;
+  onSignOut: () => void;
+}
+
+export function AccountMenu({ session, onSignOut }: Props) {
+  return (
+    <Menu position="bottom-end" width={200}>
+      <Menu.Target>
+        <Button
+          variant="subtle"
+          color="gray"
+          px={8}
+          maw={200}
+          rightSection={<IconChevronDown size={14} />}
+        >
+          {session.username}
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label>Role: {session.role}</Menu.Label>
+        <Menu.Item leftSection={<IconLogout size={15} />} onClick={onSignOut}>
+          Sign out
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
