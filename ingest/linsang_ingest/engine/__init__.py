@@ -1,0 +1,93 @@
+"""The engine as a child process: checking rules, and analysing a capture file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+
+from linsang_ingest.engine import process
+from linsang_ingest.engine.process import CancelledError, EngineError, Limits
+from linsang_ingest.engine.report import Report, RuleError
+
+__all__ = ["Analysis", "CancelledError", "Engine", "EngineError", "Limits", "Report", "RuleError"]
+
+_ALERT = "outputs.0.eve-log.types.0.alert"
+# A capture that someone sent often starts in mid-flow or holds one direction only, and an analyst
+# wants all the evidence that an alert can carry.
+_ANALYSIS_SETTINGS = {
+    "stream.midstream": "true",
+    "stream.async-oneside": "true",
+    "outputs.0.eve-log.community-id": "yes",
+    f"{_ALERT}.payload": "yes",
+    f"{_ALERT}.payload-printable": "yes",
+    f"{_ALERT}.metadata.rule.raw": "yes",
+    f"{_ALERT}.metadata.rule.reference": "yes",
+}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    capture: Path
+    rules: Sequence[Path]
+    home_net: str
+    sensor: str
+    run: str
+    """Hex digits. With `sensor`, the start of every event's identity."""
+    output: Path
+    """An existing folder."""
+
+    @property
+    def events(self) -> Path:
+        return self.output / "eve.json"
+
+
+@dataclass(frozen=True)
+class Engine:
+    program: Path
+    cache: Path
+    """Where compiled rules are kept between runs."""
+    limits: Limits
+
+    def check(self, rules: Sequence[Path], stop: Event) -> list[RuleError]:
+        """The rules that the engine refuses. Raises `EngineError` and `CancelledError`."""
+        report = Report()
+        ending = process.run(self._command(rules, "-T"), self.limits, stop, report.read)
+        refused_some = ending.status == 1 and report.rule_errors and report.rules_loaded is not None
+        if report.error or not (ending.status == 0 or refused_some):
+            raise EngineError(report.error or ending.explain())
+        return report.rule_errors
+
+    def analyse(
+        self, analysis: Analysis, stop: Event, on_progress: Callable[[float], None]
+    ) -> Report:
+        """Writes `analysis.events`. Raises `EngineError` and `CancelledError`."""
+        settings = _ANALYSIS_SETTINGS | {
+            "vars.address-groups.HOME_NET": analysis.home_net,
+            "linsang.sensor": analysis.sensor,
+            "linsang.run": analysis.run,
+        }
+        # Checksums are not checked: a capture made on a host has them left to the network card.
+        command = self._command(
+            analysis.rules, "-r", str(analysis.capture), "-l", str(analysis.output), "-k", "none"
+        )
+        for key, value in settings.items():
+            command += ["--set", f"{key}={value}"]
+
+        report = Report()
+
+        def read(line: bytes) -> None:
+            report.read(line)
+            on_progress(report.progress)
+
+        ending = process.run(command, self.limits, stop, read)
+        if ending.status != 0:
+            raise EngineError(report.error or ending.explain())
+        if report.packets is None:
+            raise EngineError("The engine ended without finishing its report.")
+        return report
+
+    def _command(self, rules: Sequence[Path], *arguments: str) -> list[str]:
+        command = [str(self.program), *arguments, "--cache-dir", str(self.cache), "--report", "-"]
+        for path in rules:
+            command += ["-S", str(path)]
+        return command

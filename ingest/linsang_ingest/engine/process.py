@@ -1,0 +1,116 @@
+"""Runs a child process under limits. However it ends, it is gone when `run` returns."""
+
+import os
+import selectors
+import shutil
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+
+_POLL_SECONDS = 0.1
+_LOG_TAIL = 4096
+
+
+class EngineError(Exception):
+    """The engine could not do its job. The message says why, for the user."""
+
+
+class CancelledError(Exception):
+    """The work was stopped on request."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    memory: int
+    """Resident bytes. Address space says little, as allocators reserve far more than they use."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int
+    """The exit status, or minus the number of the signal that ended it."""
+    log: str
+    """The end of its standard error."""
+
+    def explain(self) -> str:
+        if self.status < 0:
+            return f"The engine crashed: {signal.strsignal(-self.status)} (signal {-self.status})."
+        last_line = self.log.strip().rpartition("\n")[2]
+        return f"The engine failed with status {self.status}. {last_line}".strip()
+
+
+def run(
+    command: Sequence[str], limits: Limits, stop: Event, on_line: Callable[[bytes], None]
+) -> Ending:
+    """Hands each line of standard output to `on_line`."""
+    deadline = time.monotonic() + limits.seconds
+    unfinished = log = b""
+    with _start(command) as child, selectors.DefaultSelector() as pipes:
+        try:
+            for pipe in filter(None, (child.stdout, child.stderr)):
+                pipes.register(pipe, selectors.EVENT_READ)
+            while pipes.get_map() or child.poll() is None:
+                _enforce(child.pid, limits, deadline, stop)
+                for key, _ in pipes.select(_POLL_SECONDS if pipes.get_map() else 0.002):
+                    data = os.read(key.fd, 1 << 16)
+                    if not data:
+                        pipes.unregister(key.fileobj)
+                    elif key.fileobj is child.stderr:
+                        log = (log + data)[-_LOG_TAIL:]
+                    else:
+                        *lines, unfinished = (unfinished + data).split(b"\n")
+                        for line in lines:
+                            on_line(line)
+        finally:
+            if child.returncode is None:
+                os.killpg(child.pid, signal.SIGKILL)
+    return Ending(child.returncode, log.decode(errors="replace"))
+
+
+def _start(command: Sequence[str]) -> subprocess.Popen[bytes]:
+    if shutil.which(command[0]) is None:
+        raise EngineError(f"There is no engine at {command[0]}. Run `make engine`.")
+    # Where util-linux is at hand, the child does not outlive a server that is killed outright.
+    setpriv = shutil.which("setpriv")
+    child = subprocess.Popen(
+        [setpriv, "--pdeathsig", "KILL", "--", *command] if setpriv else command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"TZ": "UTC"},
+        # Ctrl-C is for the server, which stops the job so that it can be taken up again.
+        start_new_session=True,
+    )
+    # If the machine runs out of memory first, the kernel is to take the child and not the server.
+    with suppress(OSError):
+        Path(f"/proc/{child.pid}/oom_score_adj").write_text("1000")
+    return child
+
+
+def _enforce(pid: int, limits: Limits, deadline: float, stop: Event) -> None:
+    if stop.is_set():
+        raise CancelledError
+    if time.monotonic() > deadline:
+        raise EngineError(
+            f"The engine was stopped at its time limit of {limits.seconds:g} seconds "
+            "(--engine-time-limit)."
+        )
+    if _resident_bytes(pid) > limits.memory:
+        raise EngineError(
+            f"The engine was stopped at its memory limit of {limits.memory >> 20} MiB "
+            "(--engine-memory-limit)."
+        )
+
+
+def _resident_bytes(pid: int) -> int:
+    try:
+        pages = Path(f"/proc/{pid}/statm").read_text().split()[1]
+    except OSError:
+        return 0
+    return int(pages) * os.sysconf("SC_PAGE_SIZE")

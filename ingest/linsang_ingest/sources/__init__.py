@@ -1,0 +1,27 @@
+"""Where EVE records come from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Records as they arrived. They are not parsed here, and need not be valid."""
+
+    source: str
+    lines: Sequence[bytes]
+    """One record each, holding no line feed."""
+    offsets: Sequence[int]
+    """Where each line stands in the source. With `source`, it identifies foreign records."""
+    position: str
+    """Where to go on after this batch. Only its source can read it."""
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str:
+        """Stays the same across restarts, and is never reused for other records."""
+
+    def batches(self, position: str | None) -> Iterator[Batch]:
+        """The records after `position`, or all of them. A live source never ends."""

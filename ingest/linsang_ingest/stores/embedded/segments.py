@@ -1,0 +1,190 @@
+"""Segments: DuckDB files that each hold some events, and the one database they are attached to.
+
+All segments share that database's threads and memory limit. A segment is attached while it is in
+use, and for a while after, so neither start-up time nor open files grow with the data kept.
+"""
+
+import itertools
+import os
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from linsang_ingest.stores import StoreError
+from linsang_ingest.stores.embedded.columns import COLUMNS, MACROS, column_name, column_type
+
+FORMAT = 1
+_MAX_ATTACHED = 128
+
+_SCHEMA = f"""
+CREATE TABLE {{db}}.segment (format INTEGER NOT NULL, arrivals BIGINT NOT NULL);
+INSERT INTO {{db}}.segment VALUES ({FORMAT}, 0);
+CREATE TABLE {{db}}.events (
+    arrival BIGINT NOT NULL,
+    {", ".join(f"{column_name(field)} {column_type(field)}" for field in COLUMNS)},
+    raw VARCHAR NOT NULL USING COMPRESSION zstd
+);
+CREATE TABLE {{db}}.stats (
+    arrival BIGINT NOT NULL,
+    "timestamp" TIMESTAMP,
+    "linsang.id" VARCHAR,
+    raw VARCHAR NOT NULL USING COMPRESSION zstd
+);
+CREATE TABLE {{db}}.rejected (source VARCHAR, "offset" BIGINT, reason VARCHAR, line BLOB);
+CREATE TABLE {{db}}.positions (source VARCHAR PRIMARY KEY, position VARCHAR, arrivals BIGINT);
+"""
+
+
+@dataclass(frozen=True)
+class Segment:
+    db: str
+    """Its name in SQL."""
+    columns: frozenset[str]
+    """Those of its `events` table."""
+
+
+@dataclass
+class _Attachment:
+    segment: Segment
+    users: int = 0
+
+
+class Segments:
+    def __init__(self, scratch: Path, memory_limit: int) -> None:
+        self._scratch = scratch
+        self._database = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "memory_limit": f"{memory_limit}B",
+                "temp_directory": str(scratch / "spill"),
+            }
+        )
+        self._database.execute("SET GLOBAL TimeZone = 'UTC'")
+        self._database.execute(MACROS)
+        self._names = (f"segment_{number}" for number in itertools.count())
+        self._changed = threading.Condition()
+        self._attached: dict[Path, _Attachment] = {}  # Least recently used first.
+        self._closing: set[Path] = set()
+
+    @contextmanager
+    def connect(self) -> Iterator[DuckDBPyConnection]:
+        """A connection for one thread, with temporary tables of its own."""
+        with self._changed:
+            connection = self._database.cursor()
+        try:
+            yield connection
+        except duckdb.OperationalError as error:
+            raise StoreError(f"The event store failed: {str(error).splitlines()[0]}") from error
+        finally:
+            connection.close()
+
+    def create(self, path: Path) -> None:
+        """Makes an empty segment, which appears whole or not at all."""
+        draft = self._scratch / f"{uuid.uuid4().hex}.duckdb"
+        with self._changed:
+            db = next(self._names)
+            self._database.execute(f"ATTACH {_quote(draft)} AS {db} (STORAGE_VERSION 'v1.4.0')")
+            try:
+                self._database.execute(_SCHEMA.format(db=db) + f"CHECKPOINT {db}")
+            finally:
+                self._database.execute(f"DETACH {db}")
+        _rename(draft, path)
+
+    @contextmanager
+    def use(self, path: Path) -> Iterator[Segment | None]:
+        """The segment at `path`, if there is one. It stays in place until the block ends."""
+        with self._changed:
+            self._changed.wait_for(lambda: path not in self._closing)
+            attachment = self._attached.pop(path, None) or self._attach(path)
+            if attachment:
+                attachment.users += 1
+                self._attached[path] = attachment
+        if attachment is None:
+            yield None
+            return
+        try:
+            yield attachment.segment
+        finally:
+            with self._changed:
+                attachment.users -= 1
+                self._changed.notify_all()
+
+    def move(self, source: Path, target: Path) -> None:
+        """Replaces `target` in one step, as seen by readers and after a crash."""
+        with self.use(source) as segment, self.connect() as connection:
+            if segment:
+                connection.execute(f"CHECKPOINT {segment.db}")
+        with self._closed(source), self._closed(target):
+            _rename(source, target)
+
+    def remove(self, path: Path) -> None:
+        with self._closed(path):
+            path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def _closed(self, path: Path) -> Iterator[None]:
+        """Waits for the segment's users to finish, and keeps new ones waiting."""
+        with self._changed:
+            self._changed.wait_for(lambda: path not in self._closing)
+            self._closing.add(path)
+        try:
+            with self._changed:
+                self._changed.wait_for(
+                    lambda: path not in self._attached or self._attached[path].users == 0
+                )
+                self._detach(path)
+            yield
+        finally:
+            with self._changed:
+                self._closing.remove(path)
+                self._changed.notify_all()
+
+    def _attach(self, path: Path) -> _Attachment | None:
+        if not path.exists():
+            return None
+        idle = [other for other, attachment in self._attached.items() if attachment.users == 0]
+        for other in idle[: max(0, len(self._attached) + 1 - _MAX_ATTACHED)]:
+            self._detach(other)
+
+        db = next(self._names)
+        try:
+            self._database.execute(f"ATTACH {_quote(path)} AS {db}")
+            [(found,)] = self._database.execute(f"SELECT format FROM {db}.segment").fetchall()
+            if found <= FORMAT:
+                described = self._database.execute(f"DESCRIBE {db}.events").fetchall()
+                return _Attachment(Segment(db, frozenset(row[0] for row in described)))
+            fault = f"has format {found}, and this Linsang reads up to {FORMAT}. Upgrade Linsang."
+        except duckdb.Error as error:
+            fault = f"cannot be read: {str(error).splitlines()[0]}"
+        self._database.execute(f"DETACH DATABASE IF EXISTS {db}")
+        raise StoreError(f"The event file {path.name} {fault}")
+
+    def _detach(self, path: Path) -> None:
+        if attachment := self._attached.pop(path, None):
+            self._database.execute(f"DETACH {attachment.segment.db}")
+
+
+def _quote(path: Path) -> str:
+    """ATTACH takes no parameters."""
+    return "'" + str(path.absolute()).replace("'", "''") + "'"
+
+
+def _rename(source: Path, target: Path) -> None:
+    source.replace(target)
+    folder = os.open(target.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

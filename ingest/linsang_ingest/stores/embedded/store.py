@@ -1,0 +1,237 @@
+"""Answers queries one segment at a time, and merges the answers.
+
+A view over all segments would be simpler, but DuckDB then reads every one of them to find the
+newest few events.
+"""
+
+import json
+import re
+import shutil
+import threading
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from linsang_ingest.fields import Field, FieldType
+from linsang_ingest.stores import (
+    CursorError,
+    Order,
+    Ranking,
+    Rejection,
+    Results,
+    Selection,
+    Sink,
+    Value,
+)
+from linsang_ingest.stores.embedded import columns
+from linsang_ingest.stores.embedded.compiler import Filter
+from linsang_ingest.stores.embedded.segments import Segment, Segments
+from linsang_ingest.stores.embedded.sink import SegmentSink
+from linsang_ingest.stores.embedded.spaces import HourlyFiles, OneFile, Space
+
+_TIME = 'epoch_us("timestamp")'
+_CURSOR = re.compile(r"([0-9]{1,18})_([0-9]{1,18})")
+_INVESTIGATION = re.compile(r"[0-9A-Za-z_-]+")
+
+
+class EmbeddedStore:
+    """A `Store` in a folder. Only one process may have it open."""
+
+    def __init__(self, folder: Path, memory_limit: int = 1 << 30) -> None:
+        self._investigations = folder / "investigations"
+        self._scratch = folder / "scratch"
+        if self._scratch.exists():
+            shutil.rmtree(self._scratch)
+        for part in (self._investigations, self._scratch, folder / "live"):
+            part.mkdir(parents=True, exist_ok=True)
+        self._segments = Segments(self._scratch, memory_limit)
+        self._live = HourlyFiles(folder / "live")
+        self._live_sink: Sink | None = None
+        self._lock = threading.Lock()
+
+    def live(self) -> Sink:
+        with self._lock:
+            self._live_sink = self._live_sink or SegmentSink(self._segments, self._live)
+            return self._live_sink
+
+    @contextmanager
+    def stage(self, investigation: str) -> Iterator[Sink]:
+        target = self._file_of(investigation)
+        staged = self._scratch / f"staged-{uuid.uuid4().hex}.duckdb"
+        try:
+            self._segments.create(staged)
+            yield SegmentSink(self._segments, OneFile(staged))
+            self._segments.move(staged, target)
+        finally:
+            self._segments.remove(staged)
+
+    def drop(self, investigation: str) -> None:
+        self._segments.remove(self._file_of(investigation))
+
+    def search(
+        self, selection: Selection, order: Order, limit: int, cursor: str | None = None
+    ) -> Results:
+        beyond = _beyond(cursor, order)
+        total = 0
+        keys: list[tuple[int, int]] = []
+        events: list[dict[str, Any]] = []
+        with self._segments.connect() as connection:
+            for segment, where in self._scan(selection, order):
+                matching = f"FROM {segment.db}.events WHERE {where.sql}"
+                [(count,)] = connection.execute(
+                    f"SELECT count(*) {matching}", where.parameters
+                ).fetchall()
+                total += count
+                # One more than the page holds, to learn whether there is a next page.
+                if count and limit and len(keys) <= limit:
+                    found = connection.execute(
+                        f"""SELECT {_TIME}, arrival {matching} AND {beyond}
+                            ORDER BY "timestamp" {order}, arrival {order} LIMIT $limit""",
+                        where.parameters | {"limit": limit + 1 - len(keys)},
+                    ).fetchall()
+                    events += _fetch(connection, segment, found[: limit - len(keys)])
+                    keys += found
+        following = "{}_{}".format(*keys[limit - 1]) if len(keys) > limit else None
+        return Results(total, events, following)
+
+    def span(self, selection: Selection) -> tuple[int, int] | None:
+        ends: list[int] = []
+        with self._segments.connect() as connection:
+            for segment, where in self._scan(selection):
+                [found] = connection.execute(
+                    f"SELECT min({_TIME}), max({_TIME}) FROM {segment.db}.events WHERE {where.sql}",
+                    where.parameters,
+                ).fetchall()
+                ends += [time for time in found if time is not None]
+        return (min(ends), max(ends)) if ends else None
+
+    def top(self, selection: Selection, fields: Sequence[Field], limit: int) -> Ranking:
+        with self._segments.connect() as connection:
+            distinct, ranked = self._rank(connection, selection, fields, limit)
+        kind = fields[0].type
+        return Ranking(distinct, [(columns.to_value(value, kind), n) for value, n in ranked])
+
+    def histogram(
+        self, selection: Selection, interval: int, by: Field | None = None, series: int = 10
+    ) -> dict[Value | None, Counter[int]]:
+        counts: defaultdict[int | None, Counter[int]] = defaultdict(Counter)
+        with self._segments.connect() as connection:
+            ranked = self._rank(connection, selection, [by], series)[1] if by else []
+            values = [value for value, _ in ranked]
+            for segment, where in self._scan(selection):
+                rank, parameters = "NULL", where.parameters | {"interval": interval}
+                if by and values:
+                    rank = f"list_position($values, {_values([by], segment)}) - 1"
+                    parameters["values"] = values
+                for position, bucket, count in connection.execute(
+                    f"""SELECT {rank}, {_TIME} // $interval, count(*)
+                        FROM {segment.db}.events WHERE {where.sql} GROUP BY 1, 2""",
+                    parameters,
+                ).fetchall():
+                    counts[position][bucket] += count
+        labelled: dict[Value | None, Counter[int]] = {}
+        if by:
+            labelled = {columns.to_value(v, by.type): counts[n] for n, v in enumerate(values)}
+        if None in counts:
+            labelled[None] = counts[None]
+        return labelled
+
+    def rejected(self, investigation: str | None, limit: int) -> list[Rejection]:
+        found: list[Rejection] = []
+        with self._segments.connect() as connection:
+            for segment, _ in self._scan(Selection(investigation)):
+                rows = connection.execute(
+                    f'SELECT source, "offset", reason, line FROM {segment.db}.rejected LIMIT ?',
+                    [limit - len(found)],
+                )
+                found += [Rejection(*row) for row in rows.fetchall()]
+        return found
+
+    def close(self) -> None:
+        self._segments.close()
+
+    def _file_of(self, investigation: str) -> Path:
+        if not _INVESTIGATION.fullmatch(investigation):
+            raise ValueError(f"not an investigation's id: {investigation!r}")
+        return self._investigations / f"{investigation}.duckdb"
+
+    def _scan(
+        self, selection: Selection, order: Order = Order.ASCENDING
+    ) -> Iterator[tuple[Segment, Filter]]:
+        """Each segment that may hold selected events, held open until the next is asked for."""
+        space: Space = self._live
+        if selection.investigation is not None:
+            space = OneFile(self._file_of(selection.investigation))
+        periods = space.periods()
+        for period in reversed(periods) if order is Order.DESCENDING else periods:
+            if period.start <= selection.end and selection.start <= period.end:
+                with self._segments.use(period.path) as segment:
+                    if segment:
+                        yield segment, Filter(selection, segment.columns)
+
+    def _rank(
+        self,
+        connection: DuckDBPyConnection,
+        selection: Selection,
+        fields: Sequence[Field],
+        limit: int,
+    ) -> tuple[int, list[tuple[object, int]]]:
+        """The number of distinct values, and the commonest as DuckDB has them."""
+        statement = None
+        for segment, where in self._scan(selection):
+            statement = "INSERT INTO counts" if statement else "CREATE TEMPORARY TABLE counts AS"
+            connection.execute(
+                f"""{statement} SELECT value, count(*) AS events
+                    FROM (SELECT {_values(fields, segment)} AS value
+                          FROM {segment.db}.events WHERE {where.sql})
+                    WHERE value IS NOT NULL GROUP BY value""",
+                where.parameters,
+            )
+        if statement is None:
+            return 0, []
+        [(distinct,)] = connection.execute("SELECT count(DISTINCT value) FROM counts").fetchall()
+        ranked = connection.execute(
+            "SELECT value, sum(events) FROM counts GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", [limit]
+        )
+        return distinct, ranked.fetchall()
+
+
+def _beyond(cursor: str | None, order: Order) -> str:
+    """SQL for the events that come after a cursor."""
+    if cursor is None:
+        return "true"
+    key = _CURSOR.fullmatch(cursor)
+    if key is None:
+        raise CursorError(cursor)
+    after = "<" if order is Order.DESCENDING else ">"
+    return f"({_TIME}, arrival) {after} ({int(key[1])}::BIGINT, {int(key[2])}::BIGINT)"
+
+
+def _fetch(
+    connection: DuckDBPyConnection, segment: Segment, keys: Sequence[tuple[int, int]]
+) -> list[dict[str, Any]]:
+    """Reads records by key. Sorting keys alone spares inflating every record that matches."""
+    if not keys:
+        return []
+    arrivals = ", ".join(str(arrival) for _, arrival in keys)
+    rows = connection.execute(
+        f"SELECT arrival, json(raw) FROM {segment.db}.events WHERE arrival IN ({arrivals})"
+    )
+    records = dict(rows.fetchall())
+    return [json.loads(records[arrival]) for _, arrival in keys]
+
+
+def _values(fields: Sequence[Field], segment: Segment) -> str:
+    """SQL that gives a row for each distinct value that an event has in `fields`."""
+    values = [columns.read(field, segment.columns) for field in fields]
+    if len(fields) == 1 and not fields[0].repeated:
+        value = values[0]
+    else:
+        lists = [v if field.repeated else f"[{v}]" for field, v in zip(fields, values, strict=True)]
+        value = f"unnest(list_distinct(list_concat({', '.join(lists)})))"
+    return f"epoch_us({value})" if fields[0].type is FieldType.TIME else value
