@@ -1,0 +1,1 @@
+"""Who is calling: users, their sessions, API tokens and roles."""

@@ -1,0 +1,1 @@
+"""Searching and summarising stored events."""

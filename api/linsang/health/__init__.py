@@ -1,0 +1,1 @@
+"""Whether the appliance is ready for work."""

@@ -1,0 +1,25 @@
+from http import HTTPStatus
+from typing import Annotated, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from linsang import __version__
+from linsang.investigations.queue import JobQueue
+from linsang.problems import ProblemError
+from linsang.routing import provided
+
+router = APIRouter(tags=["health"])
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+
+
+@router.get("/health")
+async def get_health(queue: Annotated[JobQueue, provided(JobQueue)]) -> Health:
+    """200 when the appliance is ready. Needs no token."""
+    if not queue.running:
+        raise ProblemError(HTTPStatus.SERVICE_UNAVAILABLE, "The job queue is not running.")
+    return Health(status="ok", version=__version__)

@@ -1,0 +1,1 @@
+"""Uploaded captures, and the durable jobs that turn them into searchable events."""

@@ -1,0 +1,55 @@
+"""What the features' routers share: access to their services, and a cap on JSON bodies."""
+
+from collections.abc import Callable, Coroutine
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
+from starlette.types import Message
+
+from linsang.problems import ProblemError
+
+
+def provided(service: type) -> Any:
+    """A dependency on the running appliance's one instance of `service`."""
+
+    async def find(request: Request) -> object:
+        return request.app.state.services[service]
+
+    return Depends(find)
+
+
+def bodies_up_to(limit: int) -> type[APIRoute]:
+    """A route class that stops reading after `limit` bytes.
+
+    FastAPI holds a declared body in memory before it asks who is calling, so every router that
+    declares one needs a cap.
+    """
+
+    class CappedRoute(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+
+            async def handle_capped(request: Request) -> Response:
+                received = 0
+
+                async def receive() -> Message:
+                    nonlocal received
+                    message = await request.receive()
+                    received += len(message.get("body", b""))
+                    if received > limit:
+                        raise too_large(limit)
+                    return message
+
+                return await handle(Request(request.scope, receive))
+
+            return handle_capped
+
+    return CappedRoute
+
+
+def too_large(limit: int) -> ProblemError:
+    return ProblemError(
+        HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"This request may carry at most {limit:,} bytes."
+    )

@@ -1,0 +1,1 @@
+"""The starter rules and local rules that captures are analysed with."""

@@ -1,0 +1,95 @@
+"""Finds the rule files in an upload, going by its content and never by its name.
+
+Nothing is unpacked to disk, so the paths in an archive are only labels.
+"""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+MAX_UNPACKED = 256_000_000
+
+_COMPRESSIONS: dict[bytes, Callable[[Path], io.BufferedIOBase]] = {
+    b"\x1f\x8b": gzip.GzipFile,
+    b"BZh": bz2.BZ2File,
+    b"\xfd7zXZ\0": lzma.LZMAFile,
+}
+_DAMAGE = (
+    EOFError,
+    OSError,
+    NotImplementedError,
+    RuntimeError,  # An encrypted zip.
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+class ArchiveError(Exception):
+    """The message says why the upload cannot be read, for the user."""
+
+
+class _Allowance:
+    """Reads from any number of files until they add up to the limit."""
+
+    def __init__(self) -> None:
+        self._left = MAX_UNPACKED
+
+    def read(self, file: IO[bytes] | io.BufferedIOBase) -> bytes:
+        data = bytearray()
+        while chunk := file.read(1 << 20):
+            data += chunk
+            self._left -= len(chunk)
+            if self._left < 0:
+                raise ArchiveError(f"The file unpacks to more than {MAX_UNPACKED:,} bytes.")
+        return bytes(data)
+
+
+def rule_files(path: Path, name: str) -> list[tuple[str, bytes]]:
+    """The name and content of each `.rules` file in an archive, or else of the file itself."""
+    try:
+        files = list(_unpack(path, name))
+    except _DAMAGE as error:
+        raise ArchiveError(f"The archive is damaged or cut short ({error}).") from error
+    if not files:
+        raise ArchiveError("The archive holds no file whose name ends in .rules.")
+    return files
+
+
+def _unpack(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith((b"PK\3\4", b"PK\5\6")):
+        allowance = _Allowance()
+        with zipfile.ZipFile(path) as archive:
+            for entry in archive.infolist():
+                if not entry.is_dir() and _holds_rules(entry.filename):
+                    with archive.open(entry) as member:
+                        yield entry.filename, allowance.read(member)
+        return
+
+    opener = next((o for magic, o in _COMPRESSIONS.items() if start.startswith(magic)), None)
+    with opener(path) if opener else path.open("rb") as stream:
+        data = _Allowance().read(stream)
+    if data[257:262] != b"ustar":
+        yield name, data
+        return
+    allowance = _Allowance()  # A sparse member is larger than the archive that holds it.
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:", errors="replace") as tar:
+        for info in tar:
+            if info.isfile() and _holds_rules(info.name) and (content := tar.extractfile(info)):
+                yield info.name, allowance.read(content)
+
+
+def _holds_rules(name: str) -> bool:
+    # macOS packs each file's attributes as a binary twin named `._NAME`.
+    path = PurePosixPath(name)
+    return path.suffix.lower() == ".rules" and not path.name.startswith("._")

@@ -1,0 +1,156 @@
+"""Finds the rules in a file as people save it, and where each of their characters came from.
+
+Only the engine knows whether a rule is valid. This module reads no more of one than its identity
+and message.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from linsang.rules.schemas import RuleFault
+
+_LINE_END = re.compile(r"\r\n|\n|\r")
+_RULE_START = re.compile(r"(alert|drop|pass|reject\w*|config)\s.*(->|<>|=>)", re.IGNORECASE)
+_OPTION_START = re.compile(r"[()]|[\w.-]+\s*[:;]")
+_OPTION = re.compile(r"\s*([^:;]*)(?::([^;\\]*(?:\\.[^;\\]*)*))?(?:;|$)")
+_ESCAPE = re.compile(r'\\([;:"\\])')
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Piece(NamedTuple):
+    """Where one line's part of a rule starts: in the rule's text, and in the file."""
+
+    offset: int
+    line: int
+    column: int
+
+
+class Identity(NamedTuple):
+    gid: int
+    sid: int
+
+
+@dataclass
+class Draft:
+    """A rule joined into one line, not yet checked."""
+
+    file: str | None
+    text: str = ""
+    pieces: list[Piece] = field(default_factory=list)
+
+    @property
+    def identity(self) -> Identity | None:
+        gid, sid = self._number("gid", 1), self._number("sid", None)
+        return None if gid is None or sid is None else Identity(gid, sid)
+
+    @property
+    def rev(self) -> int:
+        return self._number("rev", 0) or 0
+
+    @property
+    def message(self) -> str:
+        value = self._options.get("msg", (0, ""))[1]
+        return _ESCAPE.sub(r"\1", value.removeprefix('"').removesuffix('"'))
+
+    @property
+    def place(self) -> str:
+        return f"line {self.pieces[0].line}" + (f" of {self.file}" if self.file else "")
+
+    def fault(self, column: int, message: str) -> RuleFault:
+        """A fault at a column of `text`, placed in the file."""
+        offset = max(column - 1, 0)
+        piece = next(piece for piece in reversed(self.pieces) if piece.offset <= offset)
+        column = piece.column + offset - piece.offset
+        return RuleFault(file=self.file, line=piece.line, column=column, message=message)
+
+    def fault_at(self, keyword: str, message: str) -> RuleFault:
+        return self.fault(self._options.get(keyword, (0, ""))[0] + 1, message)
+
+    def encoding_fault(self) -> RuleFault | None:
+        if found := _NOT_TEXT.search(self.text):
+            byte = f"{ord(found[0]) & 0xFF:02X}"
+            return self.fault(
+                found.start() + 1,
+                f"byte {byte} is not UTF-8 text; save the file as UTF-8, or write |{byte}| in a "
+                "content",
+            )
+        return None
+
+    @cached_property
+    def _options(self) -> dict[str, tuple[int, str]]:
+        """The offset and value of each option, by keyword."""
+        end = len(self.text.removesuffix(")"))
+        return {
+            option[1].strip().lower(): (option.start(1), (option[2] or "").strip())
+            for option in _OPTION.finditer(self.text, self.text.find("(") + 1, end)
+        }
+
+    def _number(self, keyword: str, default: int | None) -> int | None:
+        if keyword not in self._options:
+            return default
+        digits = self._options[keyword][1].strip('"').strip()
+        return int(digits) if re.fullmatch(r"[0-9]{1,10}", digits) else None
+
+
+@dataclass
+class Submission:
+    """The rules of one or more files."""
+
+    drafts: list[Draft] = field(default_factory=list)
+    commented: int = 0
+
+    def read(self, text: str, file: str | None = None) -> None:
+        draft: Draft | None = None
+        continued = False
+        for number, line in _lines(text):
+            bare = line.strip()
+            if bare.startswith("#"):
+                self.commented += bool(_RULE_START.match(bare.lstrip("# \t")))
+                continue
+            if not bare:
+                continued = False
+                continue
+            if draft is None or not (continued or _goes_on(draft.text, bare)):
+                draft = Draft(file)
+                self.drafts.append(draft)
+            # After a backslash, white space may be inside a content, and must stay as it is.
+            indent = 0 if continued else len(line) - len(line.lstrip())
+            if draft.text and not continued:
+                draft.text += " "
+            draft.pieces.append(Piece(len(draft.text), number, indent + 1))
+            continued = bare.endswith("\\")
+            draft.text += line[indent:].rstrip().removesuffix("\\")
+
+
+def decode(data: bytes) -> str:
+    """Bytes that are not UTF-8 survive as surrogates, so that only their own rule is refused."""
+    start = data[:200]
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif start[1::2].count(0) > len(start) * 0.4 > start[::2].count(0):
+        encoding = "utf-16-le"
+    elif start[::2].count(0) > len(start) * 0.4 > start[1::2].count(0):
+        encoding = "utf-16-be"
+    else:
+        return data.decode(errors="surrogateescape")
+    try:
+        return data.decode(encoding, errors="surrogatepass")
+    except UnicodeDecodeError:  # Half a character at the end.
+        return data[:-1].decode(encoding, errors="surrogatepass")
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(_LINE_END.split(text), 1):
+        # Files joined with `cat` have a byte order mark at the start of each.
+        yield number, line.removeprefix("\ufeff")
+
+
+def _goes_on(rule: str, line: str) -> bool:
+    """Whether `line` has more options of a rule laid out on several lines without backslashes."""
+    if line.startswith("("):
+        return "(" not in rule and bool(_RULE_START.match(rule))
+    return rule.endswith((";", "(")) and bool(_OPTION_START.match(line))

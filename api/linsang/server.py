@@ -1,0 +1,115 @@
+"""Builds the appliance from its parts, serves it, and takes it down in order."""
+
+import os
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from ipaddress import ip_address
+from typing import Any
+
+import uvicorn
+
+from linsang.accounts.service import Accounts
+from linsang.app import create_app
+from linsang.data_folder import DataFolder
+from linsang.database import Database
+from linsang.events.service import Events
+from linsang.investigations.analysis import Analyser
+from linsang.investigations.queue import JobQueue
+from linsang.investigations.service import Investigations
+from linsang.rules.service import Rules
+from linsang.settings import Settings, StartupError
+from linsang_ingest.engine import Engine, Limits
+from linsang_ingest.stores.embedded import EmbeddedStore
+
+_SHUTDOWN_SECONDS = 5
+
+
+@contextmanager
+def open_services(settings: Settings) -> Iterator[dict[type, Any]]:
+    """The running services, by type."""
+    if not (settings.engine.is_file() and os.access(settings.engine, os.X_OK)):
+        raise StartupError(f"There is no engine at {settings.engine}. Run `make engine`.")
+    if not settings.starter_rules.is_file():
+        raise StartupError(f"There are no starter rules at {settings.starter_rules}.")
+
+    with ExitStack() as stack:
+        folder = DataFolder(settings.data_dir)
+        stack.enter_context(folder.owned())
+        database = stack.enter_context(closing(Database(folder.database)))
+        store = EmbeddedStore(folder.events, settings.store_memory_limit)
+        stack.callback(store.close)
+        limits = Limits(settings.engine_time_limit, settings.engine_memory_limit)
+        engine = Engine(settings.engine.absolute(), folder.rule_cache, limits)
+
+        rules = Rules(database, folder, engine, settings.starter_rules)
+        stack.callback(rules.stop)
+        queue = JobQueue(database, Analyser(folder, engine, rules, store, settings.home_net))
+        queue.start()
+        stack.callback(queue.stop)
+        investigations = Investigations(database, folder, store, queue)
+        events = Events(store, investigations)
+
+        services = (settings, folder, Accounts(database), rules, queue, investigations, events)
+        yield {type(service): service for service in services}
+
+
+def serve(settings: Settings, host: str, port: int) -> None:
+    """Runs until SIGINT or SIGTERM."""
+    # Uvicorn raises the signal again once it has stopped. By default SIGTERM would then end the
+    # process there, with the services still open.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _listen(host, port) as listener, open_services(settings) as services:
+            config = uvicorn.Config(
+                create_app(services, settings.console_dir),
+                log_config=None,
+                log_level="warning",
+                lifespan="off",
+                ws="none",
+                server_header=False,
+                timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            )
+            print(_greeting(listener, services[Accounts]), flush=True)
+            uvicorn.Server(config).run([listener])
+    except KeyboardInterrupt:
+        pass
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    listener = socket.socket(
+        socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP
+    )
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        raise StartupError(
+            f"Cannot listen on {host} port {port}: {error.strerror}. "
+            "Choose another --host or --port."
+        ) from error
+    return listener
+
+
+def _greeting(listener: socket.socket, accounts: Accounts) -> str:
+    host, port = listener.getsockname()[:2]
+    address = ip_address(host)
+    if address.is_unspecified:
+        host = "localhost"
+    elif address.version == 6:
+        host = f"[{host}]"
+    url = f"http://{host}:{port}"
+
+    lines = []
+    if not address.is_loopback:
+        lines += ["Other machines can reach this server, and it does not encrypt: use a TLS proxy."]
+    if accounts.needs_setup():
+        # A fragment is never sent to a server, so the secret stays out of proxies' logs.
+        lines += [
+            f"To make the first admin, open {url}/setup#secret={accounts.setup_secret}",
+            f"One-time secret: {accounts.setup_secret}",
+        ]
+    return "\n".join([*lines, f"Linsang is serving on {url}"])

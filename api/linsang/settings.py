@@ -1,0 +1,23 @@
+"""What `linsang serve` can be told. The command line shows these defaults."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+_CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Settings:
+    data_dir: Path = Path("data")
+    engine: Path = _CHECKOUT / "engine/target/release/linsang-engine"
+    console_dir: Path = _CHECKOUT / "web/dist"
+    starter_rules: Path = _CHECKOUT / "rules/starter.rules"
+    home_net: str = "[10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7]"
+    max_upload: int = 50 << 30
+    engine_time_limit: float = 3600
+    engine_memory_limit: int = 4 << 30
+    store_memory_limit: int = 1 << 30
+
+
+class StartupError(Exception):
+    """Linsang cannot start. The message says why, and what to do."""
