@@ -1,0 +1,92 @@
+# Every task sets up what it needs. Stamps in .build/ make a second run skip that.
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.PHONY: help run build engine console test test-engine test-python test-web \
+	lint lint-engine lint-python lint-web format conformance openapi clean always
+
+# The folder of the conformance corpus, if you have one.
+CONFORMANCE ?=
+# More arguments for `linsang serve` (make run) or for pytest (make test-python).
+ARGS ?=
+
+ENGINE := engine/target/release/linsang-engine
+BIN := .venv/bin
+CONSOLE_SOURCES := api/openapi.json $(shell find web -mindepth 1 \
+	\( -name node_modules -o -name dist -o -name '.*' \) -prune -o -print)
+
+# A prerequisite that puts a stamp out of date when what it stands for has been deleted.
+unless_exists = $(if $(wildcard $(1)),,always)
+
+help: ## List the tasks
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+run: build ## Build everything, and serve the console on http://127.0.0.1:8700
+	@exec $(BIN)/linsang serve $(ARGS)
+
+build: engine console .build/python ## Build the engine, the console and .venv/bin/linsang
+
+engine: .build/libraries ## Build engine/target/release/linsang-engine
+	cd engine && cargo build --release --locked
+
+console: .build/console ## Build the console into web/dist
+
+test: test-engine test-web test-python ## Run all tests
+
+test-engine: .build/libraries ## Run the engine's tests
+	cd engine && cargo test --workspace --locked
+
+test-web: .build/npm ## Run the console's unit tests
+	cd web && npm test
+
+test-python: build .build/browser ## Run the Python, end-to-end and browser tests
+	$(BIN)/pytest $(ARGS)
+
+lint: lint-engine lint-python lint-web ## Check formatting, lints and types
+
+lint-engine: .build/libraries .build/rust-tools
+	cd engine && cargo fmt --all --check
+	cd engine && cargo clippy --workspace --all-targets --locked -- -D warnings
+
+lint-python: .build/python
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+
+lint-web: .build/npm
+	cd web && npm run lint
+	cd web && npm run typecheck
+
+format: .build/rust-tools .build/python .build/npm ## Format all code
+	cd engine && cargo fmt --all
+	$(BIN)/ruff format
+	cd web && npx prettier --write .
+
+conformance: engine .build/python ## Check the engine against a corpus: CONFORMANCE=folder
+	$(BIN)/python tests/conformance/check.py --engine $(ENGINE) --corpus "$(CONFORMANCE)"
+
+openapi: .build/python ## Write api/openapi.json, after a change to the API
+	$(BIN)/linsang openapi > .build/openapi.json
+	mv .build/openapi.json api/openapi.json
+
+clean: ## Delete all that was built; data/ stays
+	rm -rf .build .venv engine/target web/dist web/node_modules
+
+.build:
+	@mkdir -p $@
+
+.build/libraries .build/browser .build/rust-tools: .ci/setup | .build
+	@.ci/setup $(@F)
+	@touch $@
+
+.build/python: .ci/setup pyproject.toml uv.lock $(call unless_exists,$(BIN)/linsang) | .build
+	@.ci/setup python
+	@touch $@
+
+.build/npm: web/package.json web/package-lock.json $(call unless_exists,web/node_modules) | .build
+	@.ci/setup npm
+	@touch $@
+
+.build/console: .build/npm $(CONSOLE_SOURCES) $(call unless_exists,web/dist/index.html)
+	cd web && npm run build
+	@touch $@
