@@ -1,5 +1,6 @@
 //! What every other crate may use: time, counters, budgets, the configuration tree and the JSON writer.
 
+pub mod address;
 pub mod budget;
 pub mod config;
 pub mod counters;

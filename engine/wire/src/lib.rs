@@ -1,1 +1,28 @@
-//! Packet views, decoders and checksums.
+//! Packets as views of a frame: each length is checked once, by a decoder, and accessors can't fail.
+//!
+//! An odd packet is never refused. It is decoded as far as it goes, and carries an [`Event`].
+
+pub mod build;
+pub mod checksum;
+mod event;
+mod ip;
+mod link;
+mod packet;
+mod transport;
+
+pub use event::{Event, Events};
+pub use ip::{Fragment, Ip};
+pub use link::LinkType;
+pub use packet::{Packet, Tuple, Vlans, protocol, protocol_name, protocol_number};
+pub use transport::{Icmp, Layer4, Seq, Tcp, TcpFlags};
+
+fn be16(bytes: &[u8], at: usize) -> u16 {
+    u16::from_be_bytes([bytes[at], bytes[at + 1]])
+}
+
+fn be32(bytes: &[u8], at: usize) -> u32 {
+    u32::from_be_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
+}
+
+#[cfg(test)]
+mod tests;

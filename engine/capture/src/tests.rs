@@ -1,0 +1,99 @@
+use crate::*;
+use std::io::Write;
+use std::path::Path;
+
+type Seen = (u64, Vec<u8>, u16);
+
+fn words(big: bool, words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| if big { word.to_be_bytes() } else { word.to_le_bytes() }).collect()
+}
+
+fn pcap(big: bool, nanos: bool, seconds: u32, frames: &[&[u8]]) -> Vec<u8> {
+    let version = if big { 0x0002_0004 } else { 0x0004_0002 };
+    let mut file = words(big, &[if nanos { 0xa1b2_3c4d } else { 0xa1b2_c3d4 }, version, 0, 0, 65_535, 1]);
+    for frame in frames {
+        let length = frame.len() as u32;
+        file.extend(words(big, &[seconds, if nanos { 5_000 } else { 5 }, length, length]));
+        file.extend_from_slice(frame);
+    }
+    file
+}
+
+fn block(big: bool, kind: u32, body: &[u32]) -> Vec<u8> {
+    let length = body.len() as u32 * 4 + 12;
+    words(big, &[&[kind, length], body, &[length]].concat())
+}
+
+fn read(path: &Path) -> Result<(Vec<Seen>, Vec<&'static str>), String> {
+    let mut files = Files::open(path).map_err(|error| error.problem.to_string())?;
+    let mut seen = Vec::new();
+    let mut keep = |frames: &[Frame<'_>]| seen.extend(frames.iter().map(|f| (f.time.micros(), f.bytes.to_vec(), f.link)));
+    while files.batch(&mut keep).unwrap() {}
+    Ok((seen, files.take_warnings().iter().map(|warning| warning.problem.code()).collect()))
+}
+
+fn read_bytes(bytes: &[u8]) -> Result<(Vec<Seen>, Vec<&'static str>), String> {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    read(file.path())
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn pcap_reads_the_same_in_every_form_even_with_a_huge_frame() {
+    let huge = vec![7; 300_000];
+    let wanted = vec![(9_000_005, b"one".to_vec(), 1), (9_000_005, huge.clone(), 1)];
+    for (big, nanos) in [(false, false), (false, true), (true, false), (true, true)] {
+        let file = pcap(big, nanos, 9, &[b"one", &huge]);
+        assert_eq!(read_bytes(&file), Ok((wanted.clone(), vec![])));
+        assert_eq!(read_bytes(&gzip(&file)), Ok((wanted.clone(), vec![])));
+    }
+}
+
+#[test]
+fn pcapng_sections_have_their_own_order_interfaces_and_clocks() {
+    let file = [
+        block(false, 0x0a0d_0d0a, &[0x1a2b_3c4d, 1, !0, !0]),
+        block(false, 1, &[1, 0]),
+        block(false, 1, &[113, 0, 0x0001_0009, 3, 0]),
+        block(false, 0xbad, &[1, 2]),
+        block(false, 6, &[1, 0, 2_500, 3, 3, u32::from_le_bytes(*b"abc\0")]),
+        block(true, 0x0a0d_0d0a, &[0x1a2b_3c4d, 0x0001_0000, !0, !0]),
+        block(true, 1, &[101 << 16, 0]),
+        block(true, 6, &[0, 0, 7, 1, 1, u32::from_be_bytes(*b"d\0\0\0")]),
+    ];
+    let wanted = vec![(2_500_000, b"abc".to_vec(), 113), (7, b"d".to_vec(), 101)];
+    assert_eq!(read_bytes(&file.concat()), Ok((wanted, vec![])));
+}
+
+#[test]
+fn a_cut_or_damaged_file_gives_its_good_packets_and_a_warning() {
+    let file = pcap(false, false, 9, &[b"one", b"two"]);
+    let first = vec![(9_000_005, b"one".to_vec(), 1)];
+    assert_eq!(read_bytes(&file[..file.len() - 1]), Ok((first.clone(), vec!["truncated_capture"])));
+    let damaged = [&file[..43], &[0xff; 40]].concat();
+    assert_eq!(read_bytes(&damaged), Ok((first, vec!["damaged_capture"])));
+}
+
+#[test]
+fn other_files_are_refused_with_what_they_seem_to_be() {
+    for (bytes, seems) in [(&b""[..], "empty"), (b"hello\n", "text"), (b"\x89PNG\r\n", "a PNG image")] {
+        assert!(read_bytes(bytes).unwrap_err().ends_with(&format!("it seems to be {seems}.")));
+    }
+}
+
+#[test]
+fn a_folder_is_read_in_the_order_of_its_packets() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a"), pcap(false, false, 2, &[b"later"])).unwrap();
+    std::fs::write(folder.path().join("b"), pcap(false, false, 1, &[b"earlier"])).unwrap();
+    std::fs::write(folder.path().join("notes.txt"), "hello").unwrap();
+    let (seen, warnings) = read(folder.path()).unwrap();
+    assert_eq!(seen.iter().map(|frame| &frame.1[..]).collect::<Vec<_>>(), [&b"earlier"[..], b"later"]);
+    assert_eq!(warnings, ["not_a_capture"]);
+}

@@ -1,0 +1,121 @@
+//! One flow's record.
+
+use crate::{Connection, Settings};
+use linsang_base::address::Address;
+use linsang_base::time::Timestamp;
+use linsang_base::{Direction, PerDirection};
+use linsang_wire::{Layer4, Packet, Tuple, Vlans, protocol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FlowState {
+    New,
+    Established,
+    Closed,
+}
+
+/// Why a flow left the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Timeout,
+    /// Its memory was needed.
+    Forced,
+    /// A new connection took its ports.
+    Reused,
+    Shutdown,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Side {
+    pub packets: u64,
+    pub bytes: u64,
+    /// The type and code of the first ICMP message.
+    pub icmp: Option<(u8, u8)>,
+    /// The lowest and highest.
+    pub ttl: (u8, u8),
+}
+
+pub struct Flow {
+    /// As sent by the client.
+    pub tuple: Tuple,
+    pub vlans: Vlans,
+    /// Follows from the first packet alone, so a file gives the same ids on every run. Fits 51 bits.
+    pub id: u64,
+    pub start: Timestamp,
+    pub last: Timestamp,
+    pub sides: PerDirection<Side>,
+    pub tcp: Option<Box<Connection>>,
+    pub alerted: bool,
+}
+
+impl Flow {
+    pub fn new(tuple: Tuple, vlans: Vlans, time: Timestamp) -> Self {
+        let halves = |address| match address {
+            Address::V4(bits) => [0, u64::from(bits)],
+            Address::V6(bits) => [(bits >> 64) as u64, bits as u64],
+        };
+        let ports = u64::from(tuple.source_port) << 24 | u64::from(tuple.destination_port) << 8 | u64::from(tuple.protocol);
+        let words = [halves(tuple.source), halves(tuple.destination), [ports, vlans.bits()], [time.micros(), 0]];
+        let mixed = words.as_flattened().iter().fold(0u64, |state, word| {
+            let product = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            product ^ product >> 29
+        });
+        let sides = PerDirection::default();
+        Self { tuple, vlans, id: mixed >> 13, start: time, last: time, sides, tcp: None, alerted: false }
+    }
+
+    #[inline]
+    pub fn direction_of(&self, tuple: &Tuple) -> Direction {
+        let from_client = tuple.source == self.tuple.source && tuple.source_port == self.tuple.source_port;
+        if from_client { Direction::ToServer } else { Direction::ToClient }
+    }
+
+    #[inline]
+    pub fn tuple_towards(&self, direction: Direction) -> Tuple {
+        match direction {
+            Direction::ToServer => self.tuple,
+            Direction::ToClient => self.tuple.reversed(),
+        }
+    }
+
+    #[inline]
+    pub fn count(&mut self, direction: Direction, packet: &Packet<'_>, time: Timestamp) {
+        self.last = self.last.max(time);
+        let side = &mut self.sides[direction];
+        let ttl = packet.ip.as_ref().map_or(0, |ip| ip.ttl());
+        if side.packets == 0 {
+            side.ttl = (ttl, ttl);
+            if let Layer4::Icmp(icmp) = packet.layer4 {
+                side.icmp = Some((icmp.kind(), icmp.code()));
+            }
+        }
+        side.ttl = (side.ttl.0.min(ttl), side.ttl.1.max(ttl));
+        side.packets += 1;
+        side.bytes += packet.frame.len() as u64;
+    }
+
+    /// Exchanges client and server.
+    pub fn turn_round(&mut self) {
+        self.tuple = self.tuple.reversed();
+        self.sides.swap();
+        if let Some(connection) = &mut self.tcp {
+            connection.turn_round();
+        }
+    }
+
+    #[inline]
+    pub fn state(&self) -> FlowState {
+        match &self.tcp {
+            Some(connection) => connection.state().flow_state(),
+            None if self.tuple.protocol != protocol::TCP && self.sides.0.iter().all(|side| side.packets > 0) => {
+                FlowState::Established
+            }
+            None => FlowState::New,
+        }
+    }
+
+    /// The second after which the flow has timed out.
+    #[inline]
+    pub fn deadline(&self, settings: &Settings) -> u64 {
+        self.last.seconds() + u64::from(settings.timeout(self.tuple.protocol, self.state()))
+    }
+}

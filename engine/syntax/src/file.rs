@@ -1,0 +1,83 @@
+//! A rule file's lines, joined into statements.
+
+use crate::Fault;
+use std::borrow::Cow;
+
+/// Both count from 1; the column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// One rule's text: a line, or several joined by backslashes.
+#[derive(Debug)]
+pub struct Statement<'a> {
+    pub text: Cow<'a, str>,
+    /// Set if some of its bytes were not UTF-8.
+    pub fault: Option<Fault>,
+    first_line: usize,
+    /// Where in `text` each line after the first starts.
+    breaks: Vec<usize>,
+}
+
+impl Statement<'_> {
+    pub fn place(&self, offset: usize) -> Place {
+        let later = self.breaks.partition_point(|&start| start <= offset);
+        let start = later.checked_sub(1).map_or(0, |at| self.breaks[at]);
+        let column = self.text.get(start..offset).map_or(0, |before| before.chars().count());
+        Place { line: self.first_line + later, column: column + 1 }
+    }
+}
+
+/// The statements in a file, without its comments and blank lines.
+pub fn statements(file: &[u8]) -> impl Iterator<Item = Statement<'_>> {
+    let line_end = if file.contains(&b'\n') { b'\n' } else { b'\r' };
+    let mut lines = file.split(move |&byte| byte == line_end).enumerate().map(|(at, line)| {
+        // Files joined with `cat` keep their byte order marks.
+        (at + 1, line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end())
+    });
+    std::iter::from_fn(move || {
+        let (first_line, mut line) = lines.find(|(_, line)| !matches!(line.trim_ascii_start(), [] | [b'#', ..]))?;
+        let mut statement = Statement { text: Cow::Borrowed(""), fault: None, first_line, breaks: Vec::new() };
+        loop {
+            let continued = line.strip_suffix(b"\\");
+            let bytes = continued.unwrap_or(line);
+            let text = std::str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|error| {
+                let message = format!(
+                    "byte 0x{:02x} is not UTF-8; save the file as UTF-8, or in a content write it as |{0:02x}|",
+                    bytes[error.valid_up_to()]
+                );
+                statement.fault.get_or_insert(Fault { at: statement.text.len() + error.valid_up_to(), message });
+                String::from_utf8_lossy(bytes)
+            });
+            statement.text += text;
+            match continued.and_then(|_| lines.next()) {
+                Some((_, next)) => line = next,
+                None => return Some(statement),
+            }
+            statement.breaks.push(statement.text.len());
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn continued_lines_join_and_keep_their_places() {
+        let file = "# note\r\n\r\n  one é \\ \r\n two\r\nlast";
+        let found: Vec<_> = statements(file.as_bytes()).collect();
+        assert_eq!(found.iter().map(|s| &*s.text).collect::<Vec<_>>(), ["  one é  two", "last"]);
+        assert_eq!(found[0].place(8), Place { line: 3, column: 8 });
+        assert_eq!(found[0].place(10), Place { line: 4, column: 2 });
+    }
+
+    #[test]
+    fn a_byte_that_is_not_utf8_spoils_its_own_statement_alone() {
+        let found: Vec<_> = statements(b"caf\xe9\nfine").collect();
+        assert_eq!(found[0].fault.as_ref().map(|fault| fault.at), Some(3));
+        assert!(found[1].fault.is_none());
+    }
+}

@@ -1,0 +1,151 @@
+//! A decoded packet.
+
+use crate::{Events, Ip, Layer4, LinkType, Tcp, link};
+use linsang_base::address::Address;
+use linsang_base::counters::{Counter, Counters};
+
+/// IP protocol numbers.
+pub mod protocol {
+    pub const ICMP: u8 = 1;
+    pub const TCP: u8 = 6;
+    pub const UDP: u8 = 17;
+    pub const ICMPV6: u8 = 58;
+}
+
+const PROTOCOL_NAMES: &[(u8, &str)] = &[
+    (6, "TCP"),
+    (17, "UDP"),
+    (1, "ICMP"),
+    (58, "IPv6-ICMP"),
+    (0, "HOPOPT"),
+    (2, "IGMP"),
+    (3, "GGP"),
+    (4, "IP-in-IP"),
+    (8, "EGP"),
+    (41, "IPv6"),
+    (43, "IPv6-Route"),
+    (44, "IPv6-Frag"),
+    (46, "RSVP"),
+    (47, "GRE"),
+    (50, "ESP"),
+    (51, "AH"),
+    (59, "IPv6-NoNxt"),
+    (60, "IPv6-Opts"),
+    (88, "EIGRP"),
+    (89, "OSPF"),
+    (103, "PIM"),
+    (112, "VRRP"),
+    (115, "L2TP"),
+    (132, "SCTP"),
+    (136, "UDPLite"),
+];
+
+pub fn protocol_name(number: u8) -> Option<&'static str> {
+    PROTOCOL_NAMES.iter().find(|known| known.0 == number).map(|known| known.1)
+}
+
+pub fn protocol_number(name: &str) -> Option<u8> {
+    PROTOCOL_NAMES.iter().find(|known| known.1.eq_ignore_ascii_case(name)).map(|known| known.0)
+}
+
+/// Who sent a packet to whom. Ports are 0 for protocols that have none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tuple {
+    pub source: Address,
+    pub destination: Address,
+    pub source_port: u16,
+    pub destination_port: u16,
+    pub protocol: u8,
+}
+
+impl Tuple {
+    #[must_use]
+    pub const fn reversed(&self) -> Self {
+        Self {
+            source: self.destination,
+            destination: self.source,
+            source_port: self.destination_port,
+            destination_port: self.source_port,
+            protocol: self.protocol,
+        }
+    }
+
+    pub const fn is_v6(&self) -> bool {
+        matches!(self.source, Address::V6(_))
+    }
+
+    pub const fn has_ports(&self) -> bool {
+        matches!(self.protocol, protocol::TCP | protocol::UDP)
+    }
+}
+
+/// Up to three VLAN ids, outermost first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Vlans {
+    ids: [u16; 3],
+    count: u8,
+}
+
+impl Vlans {
+    pub(crate) fn push(&mut self, id: u16) -> bool {
+        let Some(slot) = self.ids.get_mut(usize::from(self.count)) else { return false };
+        *slot = id;
+        self.count += 1;
+        true
+    }
+
+    pub fn ids(&self) -> &[u16] {
+        &self.ids[..usize::from(self.count)]
+    }
+
+    /// The ids as one number. A priority tag, whose id is 0, counts as no tag.
+    pub const fn bits(self) -> u64 {
+        self.ids[0] as u64 | (self.ids[1] as u64) << 12 | (self.ids[2] as u64) << 24
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Packet<'a> {
+    pub frame: &'a [u8],
+    pub link: LinkType,
+    pub vlans: Vlans,
+    pub ip: Option<Ip<'a>>,
+    pub layer4: Layer4<'a>,
+    /// What follows the transport header.
+    pub payload: &'a [u8],
+    pub events: Events,
+}
+
+impl<'a> Packet<'a> {
+    /// `snapped` says that the capture kept only the start of the frame, whose lengths then overstate it.
+    #[inline]
+    pub fn decode(frame: &'a [u8], link: LinkType, snapped: bool, counters: &mut Counters) -> Self {
+        let (vlans, events) = Default::default();
+        let mut packet = Self { frame, link, vlans, ip: None, layer4: Layer4::None, payload: &[], events };
+        if let Err(event) = link::decode(&mut packet, snapped, counters) {
+            packet.events.add(event);
+            counters.bump(Counter::Invalid);
+        }
+        packet
+    }
+
+    #[inline]
+    pub fn tuple(&self) -> Option<Tuple> {
+        let ip = self.ip.as_ref()?;
+        let (source_port, destination_port) = self.layer4.ports();
+        let (source, destination) = ip.addresses();
+        Some(Tuple { source, destination, source_port, destination_port, protocol: ip.protocol })
+    }
+
+    pub fn tcp(&self) -> Option<Tcp<'a>> {
+        match self.layer4 {
+            Layer4::Tcp(tcp) => Some(tcp),
+            _ => None,
+        }
+    }
+
+    /// The source and destination MAC addresses.
+    pub fn macs(&self) -> Option<(&'a [u8], &'a [u8])> {
+        (self.link == LinkType::ETHERNET && self.frame.len() >= 14).then(|| (&self.frame[6..12], &self.frame[..6]))
+    }
+}
