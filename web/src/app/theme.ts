@@ -28,6 +28,7 @@ export const theme = createTheme({
   components: {
     Button: { defaultProps: { size: "xs", fw: 500, fz: "sm" } },
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
+    InputWrapper: { styles: { label: { marginBottom: 3, fontWeight: 500 } } },
     Text: { defaultProps: { size: "sm" } },
     Anchor: { defaultProps: { size: "sm" } },
     Tooltip: { defaultProps: { openDelay: 400, fz: "xs" } },

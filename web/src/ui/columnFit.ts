@@ -7,9 +7,12 @@ export interface ColumnSize {
   grow?: number;
   /** Where space is short, columns with this go, the highest first. */
   expendable?: number;
+  /** A narrower table has better uses for its space than this column. */
+  onlyFrom?: number;
 }
 
-export function fitColumns<Column extends ColumnSize>(columns: Column[], width: number): Column[] {
+export function fitColumns<Column extends ColumnSize>(all: Column[], width: number): Column[] {
+  const columns = all.filter(({ onlyFrom = 0 }) => onlyFrom <= width);
   const worst = Math.max(...columns.map((column) => column.expendable ?? 0));
   const needed = columns.reduce((sum, column) => sum + column.width, 0);
   if (needed <= width || worst === 0) return columns;

@@ -46,7 +46,7 @@ export function EventExplorer({ source, view, onChange }: Props) {
       <Group px="md" pb={4} gap={8} wrap="nowrap">
         <SearchInput
           label="Search events"
-          placeholder="Search, such as  ip:10.0.0.0/8 dest_port:443"
+          placeholder="Search, such as ip:10.0.0.0/8 dest_port:443"
           value={view.q ?? ""}
           invalid={!!fault}
           onSearch={(q) => onChange({ q: q || undefined })}

@@ -9,7 +9,7 @@ import classes from "./Rankings.module.css";
 import { Value } from "./values/Value";
 import type { Selection } from "./view";
 
-const SHORT = 6;
+const SHORT = 5;
 const LONG = 50;
 
 /** The commonest values among the events in view. */

@@ -1,13 +1,11 @@
 /** What the console knows of each event type. A type that isn't listed is still shown, generically. */
 import { formatBytes } from "@/format/numbers";
+import type { ColumnSize } from "@/ui/columnFit";
 import { textAt, valuesAt, type EveRecord } from "./record";
 
-export interface FieldColumn {
+export interface FieldColumn extends ColumnSize {
   title: string;
   field: string;
-  width: number;
-  grow?: number;
-  expendable?: number;
   kind?: ValueKind;
 }
 
@@ -25,7 +23,7 @@ export interface EventType {
   title: string;
   /** As in "No alerts match". */
   plural: string;
-  /** Shown between the time and the endpoints. */
+  /** Shown besides the time and the endpoints. */
   columns: FieldColumn[];
   rankings: Ranking[];
   summary: (record: EveRecord) => string;
@@ -51,8 +49,8 @@ const KNOWN = new Map<string, EventType>(Object.entries({
     plural: "alerts",
     columns: [
       { title: "Severity", field: "alert.severity", width: 88, kind: "severity" },
-      { title: "Rule", field: "alert.signature", width: 280, grow: 4, kind: "prose" },
-      { title: "Category", field: "alert.category", width: 220, grow: 1, expendable: 5, kind: "prose" },
+      { title: "Rule", field: "alert.signature", width: 240, grow: 4, kind: "prose" },
+      { title: "Category", field: "alert.category", width: 220, grow: 1, onlyFrom: 1300, kind: "prose" },
     ],
     rankings: [{ title: "Top rules", field: "alert.signature", kind: "prose" }, ...HOSTS],
     summary: (record) => textAt(record, "alert.signature") || `Rule ${textAt(record, "alert.signature_id")}`,
@@ -62,9 +60,9 @@ const KNOWN = new Map<string, EventType>(Object.entries({
     plural: "HTTP records",
     columns: [
       { title: "Method", field: "http.http_method", width: 66 },
-      { title: "Host", field: "http.hostname", width: 150, grow: 1 },
-      { title: "URL", field: "http.url", width: 170, grow: 2 },
-      { title: "Status", field: "http.status", width: 56, expendable: 1 },
+      { title: "Host", field: "http.hostname", width: 130, grow: 1 },
+      { title: "URL", field: "http.url", width: 130, grow: 2 },
+      { title: "Status", field: "http.status", width: 56, expendable: 4 },
     ],
     rankings: [
       { title: "Top host names", field: "http.hostname" },
@@ -79,13 +77,17 @@ const KNOWN = new Map<string, EventType>(Object.entries({
     plural: "DNS records",
     columns: [
       { title: "Kind", field: "dns.type", width: 76, kind: "prose" },
-      { title: "Name", field: "dns.queries.rrname", width: 200, grow: 2 },
+      { title: "Name", field: "dns.queries.rrname", width: 190, grow: 2 },
       { title: "Type", field: "dns.queries.rrtype", width: 56 },
-      { title: "Result", field: "dns.rcode", width: 80, expendable: 4 },
-      { title: "Answer", field: "dns.answers.rdata", width: 130, grow: 1, expendable: 1 },
+      { title: "Result", field: "dns.rcode", width: 80, expendable: 5 },
+      { title: "Answer", field: "dns.answers.rdata", width: 130, grow: 1, expendable: 4 },
     ],
     rankings: [{ title: "Top names", field: "dns.queries.rrname" }, ...HOSTS],
-    summary: (record) => words(record, "dns.queries.rrtype", "dns.type", "dns.queries.rrname"),
+    summary: (record) => {
+      const question = words(record, "dns.queries.rrtype", "dns.queries.rrname");
+      if (textAt(record, "dns.type") !== "response") return question;
+      return `${question} → ${textAt(record, "dns.answers.rdata") || textAt(record, "dns.rcode")}`;
+    },
   },
   tls: {
     title: "TLS",
@@ -93,7 +95,7 @@ const KNOWN = new Map<string, EventType>(Object.entries({
     columns: [
       { title: "Server name", field: "tls.sni", width: 200, grow: 1 },
       { title: "Version", field: "tls.version", width: 76 },
-      { title: "Subject", field: "tls.subject", width: 170, grow: 1, expendable: 1 },
+      { title: "Subject", field: "tls.subject", width: 170, grow: 1, expendable: 4 },
     ],
     rankings: [
       { title: "Top server names", field: "tls.sni" },

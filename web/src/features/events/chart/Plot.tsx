@@ -48,7 +48,7 @@ export function Plot({ stacks, onBrush, onHover }: Props) {
       ...size(),
       ms: 1,
       tzDate: (time) => uPlot.tzDate(new Date(time), "Etc/UTC"),
-      padding: [8, 20, 0, 0],
+      padding: [8, 40, 0, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: true, setScale: false, dist: 4 } },
       scales: {
@@ -83,7 +83,7 @@ export function Plot({ stacks, onBrush, onHover }: Props) {
           fill: css(colour),
           width: 0,
           points: { show: false },
-          paths: uPlot.paths.bars?.({ size: [0.84, 48] }),
+          paths: uPlot.paths.bars?.({ size: [0.84, Infinity] }),
         })),
       ],
       hooks: {

@@ -7,7 +7,7 @@ import { textAt, type EveRecord } from "../record";
 import { asHexDump, asText, decodeBase64 } from "./payload";
 
 /** The width, in pixels, that a line of 16 bytes needs. */
-const WIDE_DUMP = 536;
+const WIDE_DUMP = 494;
 
 export function PayloadSection({ record }: { record: EveRecord }) {
   const [form, setForm] = useLocalStorage({ key: "linsang.payload-form", defaultValue: "Text" });

@@ -13,7 +13,7 @@ const EXAMPLES = [
   ["ip:192.0.2.7", "This address, on either side"],
   ["http.hostname:*.example.com", "A wildcard"],
   ["flow.bytes_toclient:>=1000000", "A comparison"],
-  ['"curl/8.5"', "Text, wherever it is"],
+  ['"curl/8.5"', "Text in a name, URL, rule or payload"],
 ] as const;
 
 export function QueryHelp() {

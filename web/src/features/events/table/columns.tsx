@@ -23,7 +23,7 @@ const GENERIC: EventColumn[] = [
   fieldColumn({ title: "Type", field: "event_type", width: 72 }),
   {
     title: "Summary",
-    width: 260,
+    width: 240,
     grow: 4,
     cell: (record) => <span>{visible(summarise(record))}</span>,
   },
@@ -54,11 +54,13 @@ export function eventColumns(
     },
   };
   const own = type.columns.length > 0 ? type.columns.map(fieldColumn) : GENERIC;
+  // A record with no long text to describe it, such as a flow, is known by its endpoints.
+  const described = own.some(({ grow }) => grow);
   const endpoints = ENDPOINTS.map(({ side, ...column }): EventColumn => ({
     ...column,
-    width: 166,
-    grow: own.some(({ grow }) => grow) ? 0.25 : 1,
+    width: 158,
+    grow: described ? 0.4 : 1,
     cell: (record) => <Endpoint record={record} side={side} inRow />,
   }));
-  return [time, ...own, ...endpoints];
+  return described ? [time, ...own, ...endpoints] : [time, ...endpoints, ...own];
 }

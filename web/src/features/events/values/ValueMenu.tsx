@@ -55,7 +55,14 @@ function OpenMenu({ picked: { field, value, box }, onCondition, onClose }: OpenP
   };
   const { left, top, width, height } = box;
   return (
-    <Menu opened onClose={close} position="bottom-start" offset={2} width={260}>
+    <Menu
+      opened
+      onClose={close}
+      position="bottom-start"
+      offset={2}
+      width={260}
+      hideDetached={false}
+    >
       <Menu.Target>
         <div style={{ position: "fixed", left, top, width, height, pointerEvents: "none" }} />
       </Menu.Target>

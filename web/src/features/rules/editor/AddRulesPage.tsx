@@ -68,7 +68,7 @@ export function AddRulesPage() {
     >
       <Text c="dimmed" mx="md" mt={-6} mb="sm">
         Suricata syntax, one rule a line; end a line with \ to continue it. Sids from 1000000 to
-        1999999 are kept free for local rules.
+        1999999 are meant for local rules.
       </Text>
       <RuleEditor
         ref={editor}
