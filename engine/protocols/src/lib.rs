@@ -1,6 +1,67 @@
 //! The application protocols. A new one is a folder here and a line in [`ALL`].
 
-use linsang_app::Installer;
+mod dcerpc;
+mod dns;
+mod ftp;
+mod mdns;
+mod smb;
+mod smtp;
+mod ssh;
+mod tls;
+
+mod cursor;
+mod encryption;
+mod hex;
+mod opening;
+#[cfg(test)]
+mod testing;
+
+use linsang_app::{Installer, install};
 
 /// In the order in which they are asked to recognise a flow.
-pub const ALL: &[Installer] = &[];
+pub const ALL: &[Installer] = &[
+    install::<dns::Dns>,
+    install::<mdns::Mdns>,
+    install::<tls::Tls>,
+    install::<ssh::Ssh>,
+    install::<smb::Smb>,
+    install::<dcerpc::Dcerpc>,
+    install::<smtp::Smtp>,
+    install::<ftp::Ftp>,
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use linsang_app::{Recognition, Registry, Signals};
+    use linsang_base::config::Node;
+    use linsang_base::{Direction, Transport};
+    use proptest::prelude::*;
+    use std::sync::LazyLock;
+
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| Registry::new(ALL, &Node::default()).unwrap());
+
+    proptest! {
+        #[test]
+        fn no_bytes_make_a_parser_panic_or_overrun(bytes: Vec<u8>) {
+            for transport in [Transport::Tcp, Transport::Udp] {
+                for mut session in REGISTRY.iter().filter_map(|(_, entry)| entry.start(transport)) {
+                    for direction in Direction::BOTH {
+                        let Ok(step) = session.parse(direction, &bytes, !0, &mut Signals::default()) else { break };
+                        prop_assert!(step.consumed <= bytes.len());
+                    }
+                }
+            }
+        }
+
+        #[test]
+        fn recognition_is_settled_within_64_bytes(
+            start in prop::sample::select(vec![&b""[..], b"220 ", b"\x16\x03", b"\0", b"\x05\0", b"\x80"]),
+            rest in prop::collection::vec(any::<u8>(), 64),
+            port in prop::sample::select(vec![21, 53, 139, 443, 9999]),
+        ) {
+            let found = REGISTRY.recognise(&[start, &rest].concat(), Transport::Tcp, Direction::ToServer, [port, 1]);
+            prop_assert_ne!(found, Recognition::More);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! What can be wrong with a connection.
+
+linsang_app::events! {
+    InvalidSsl2Header = "invalid_sslv2_header",
+    InvalidRecordType = "invalid_record_type",
+    InvalidRecordVersion = "invalid_record_version",
+    InvalidRecordLength = "invalid_record_length",
+    InvalidAlert = "invalid_alert_message",
+    InvalidHandshakeMessage = "invalid_handshake_message",
+    HandshakeInvalidLength = "handshake_invalid_length",
+    MultipleSniExtensions = "multiple_sni_extensions",
+    InvalidSniType = "invalid_sni_type",
+    InvalidSniLength = "invalid_sni_length",
+    InvalidHeartbeat = "invalid_heartbeat_message",
+    HeartbeatOverflow = "overflow_heartbeat_message",
+    HeartbeatLeak = "dataleak_heartbeat_mismatch",
+    InvalidCertificate = "invalid_certificate",
+    CertificateLength = "certificate_invalid_length",
+    CertificateVersion = "certificate_invalid_version",
+    CertificateSerial = "certificate_invalid_serial",
+    CertificateAlgorithm = "certificate_invalid_algorithmidentifier",
+    CertificateIssuer = "certificate_invalid_issuer",
+    CertificateValidity = "certificate_invalid_validity",
+    CertificateDate = "certificate_invalid_date",
+    CertificateSubject = "certificate_invalid_subject",
+    CertificateExtensions = "certificate_invalid_extensions",
+}

@@ -1,0 +1,149 @@
+//! The rule keywords of TLS.
+
+use super::certificate::Certificate;
+use super::state::{Connection, client, seen, server};
+use super::version::{SSL_2, SSL_3, TLS_1_0, TLS_1_1, TLS_1_2, TLS_1_3};
+use super::{NEEDS_CHAIN, NEEDS_JA3, NEEDS_JA4};
+use linsang_app::{Keyword, Legacy, Names};
+use linsang_base::Direction;
+
+type Tls = Keyword<Connection>;
+
+const VERSIONS: Names =
+    &[("1.0", TLS_1_0 as u64), ("1.1", TLS_1_1 as u64), ("1.2", TLS_1_2 as u64), ("1.3", TLS_1_3 as u64)];
+
+const SSL_VERSIONS: Names = &[
+    ("sslv2", SSL_2 as u64),
+    ("sslv3", SSL_3 as u64),
+    ("tls1.0", TLS_1_0 as u64),
+    ("tls1.1", TLS_1_1 as u64),
+    ("tls1.2", TLS_1_2 as u64),
+    ("tls1.3", TLS_1_3 as u64),
+];
+
+const STATES: Names = &[
+    ("client_hello", seen::CLIENT_HELLO as u64),
+    ("server_hello", seen::SERVER_HELLO as u64),
+    ("client_keyx", seen::CLIENT_KEY_EXCHANGE as u64),
+    ("server_keyx", seen::SERVER_KEY_EXCHANGE as u64),
+    ("unknown", seen::UNKNOWN as u64),
+];
+
+const fn in_hellos(keyword: Tls) -> Tls {
+    keyword.in_requests(client::HELLO).in_responses(server::HELLO)
+}
+
+const fn in_certificates(keyword: Tls) -> Tls {
+    keyword.in_requests(client::CERTIFICATE).in_responses(server::CERTIFICATE)
+}
+
+fn leaf(connection: &Connection, direction: Direction) -> Option<Certificate<'_>> {
+    connection.chain(direction)?.leaf()
+}
+
+fn random(connection: &Connection, direction: Direction) -> Option<&[u8]> {
+    connection.hello(direction)?.random()
+}
+
+fn ja3_hash(connection: &Connection, direction: Direction) -> Option<&[u8]> {
+    Some(&connection.ja3(direction)?.hash)
+}
+
+fn ja3_string(connection: &Connection, direction: Direction) -> Option<&[u8]> {
+    Some(&connection.ja3(direction)?.string)
+}
+
+/// A draft answers both to `1.3` and to its own number.
+fn version(connection: &Connection, direction: Direction, index: usize) -> Option<u64> {
+    let version = connection.peers[direction].version;
+    let draft = version.number().filter(|&number| Some(number) != version.release());
+    [version.release(), draft].get(index)?.map(u64::from)
+}
+
+fn release(connection: &Connection, direction: Direction, index: usize) -> Option<u64> {
+    version(connection, direction, index).filter(|_| index == 0)
+}
+
+fn chain_length(connection: &Connection, direction: Direction, index: usize) -> Option<u64> {
+    connection.chain(direction).filter(|_| index == 0).map(|chain| chain.length as u64)
+}
+
+fn states(connection: &Connection, _: Direction, index: usize) -> Option<u64> {
+    (index == 0).then_some(connection.seen.into())
+}
+
+pub const KEYWORDS: &[Tls] = &[
+    Tls::buffer("tls.sni", "The server name that the client asks for", |c, d| c.hello(d)?.server_name())
+        .aliases(&["tls_sni"])
+        .in_requests(client::HELLO),
+    in_hellos(Tls::buffers("tls.alpn", "Each application protocol offered or chosen", |c, d, at| {
+        c.hello(d)?.protocols().nth(at)
+    })),
+    in_hellos(Tls::buffer("tls.random", "The 32 random bytes of a hello", random)),
+    in_hellos(Tls::buffer("tls.random_time", "The first 4 of a hello's random bytes", |c, d| {
+        random(c, d)?.get(..4)
+    })),
+    in_hellos(Tls::buffer("tls.random_bytes", "The last 28 of a hello's random bytes", |c, d| {
+        random(c, d)?.get(4..)
+    })),
+    in_hellos(Tls::integer("tls.version", "The version offered or chosen", 0xffff, VERSIONS, version)),
+    in_hellos(Tls::integer("ssl_version", "The version, SSL's included", 0xffff, SSL_VERSIONS, release)),
+    in_hellos(Tls::flags("ssl_state", "The handshake messages seen so far", STATES, states)),
+    in_certificates(Tls::buffers("tls.certs", "Each certificate of a chain, as DER", |c, d, at| {
+        c.chain(d)?.certificates().nth(at)
+    }))
+    .needs(NEEDS_CHAIN),
+    in_certificates(Tls::integer(
+        "tls.cert_chain_len",
+        "How many certificates a chain has",
+        u32::MAX as u64,
+        &[],
+        chain_length,
+    )),
+    in_certificates(Tls::buffer("tls.cert_subject", "The certificate's subject", |c, d| {
+        leaf(c, d).map(Certificate::subject)
+    }))
+    .aliases(&["tls_cert_subject"])
+    .legacy(&[Legacy::Content("tls.subject")]),
+    in_certificates(Tls::buffer("tls.cert_issuer", "The certificate's issuer", |c, d| {
+        leaf(c, d).map(Certificate::issuer)
+    }))
+    .aliases(&["tls_cert_issuer"])
+    .legacy(&[Legacy::Content("tls.issuerdn")]),
+    in_certificates(Tls::buffer("tls.cert_serial", "The certificate's serial number, as 0A:1B", |c, d| {
+        leaf(c, d).map(Certificate::serial)
+    }))
+    .aliases(&["tls_cert_serial"]),
+    in_certificates(Tls::buffer("tls.cert_fingerprint", "The certificate's SHA-1, as 0a:1b", |c, d| {
+        leaf(c, d).map(Certificate::fingerprint)
+    }))
+    .aliases(&["tls_cert_fingerprint"])
+    .legacy(&[Legacy::Content("tls.fingerprint")])
+    .lower_case(),
+    Tls::buffers("tls.subjectaltname", "Each other name of the server's certificate", |c, d, at| {
+        leaf(c, d)?.alt_name(at)
+    })
+    .in_responses(server::CERTIFICATE),
+    Tls::buffer("ja3.hash", "The MD5 of ja3.string", ja3_hash)
+        .aliases(&["ja3_hash"])
+        .in_requests(client::HELLO)
+        .needs(NEEDS_JA3)
+        .lower_case(),
+    Tls::buffer("ja3.string", "The JA3 description of the client's hello", ja3_string)
+        .aliases(&["ja3_string"])
+        .in_requests(client::HELLO)
+        .needs(NEEDS_JA3),
+    Tls::buffer("ja3s.hash", "The MD5 of ja3s.string", ja3_hash)
+        .aliases(&["ja3s_hash"])
+        .in_responses(server::HELLO)
+        .needs(NEEDS_JA3)
+        .lower_case(),
+    Tls::buffer("ja3s.string", "The JA3S description of the server's hello", ja3_string)
+        .aliases(&["ja3s_string"])
+        .in_responses(server::HELLO)
+        .needs(NEEDS_JA3),
+    Tls::buffer("ja4.hash", "The JA4 fingerprint of the client's hello", |c, _| Some(c.ja4()?))
+        .aliases(&["ja4_hash"])
+        .in_requests(client::HELLO)
+        .needs(NEEDS_JA4),
+];

@@ -1,0 +1,139 @@
+//! TLS 1.0 to 1.3 (RFC 5246, RFC 8446) and SSL, as far as they travel in the clear. A flow is one transaction.
+
+mod certificate;
+mod der;
+mod events;
+mod fingerprint;
+mod handshake;
+mod hello;
+mod keywords;
+mod log;
+mod parse;
+mod state;
+#[cfg(test)]
+mod tests;
+mod version;
+
+use crate::encryption::Handling;
+use events::Event;
+use linsang_app::{Context, Info, Keyword, Needs, Parsed, Probe, Protocol, Sample};
+use linsang_base::config::{self, Node};
+use linsang_base::json::Json;
+use linsang_base::{Direction, PerDirection, Transport};
+use state::Connection;
+
+const NEEDS_JA3: Needs = 1;
+const NEEDS_JA4: Needs = 2;
+/// The certificates after the first.
+const NEEDS_CHAIN: Needs = 4;
+
+/// The id of a flow's one transaction.
+const CONNECTION: u64 = 0;
+
+#[derive(Default)]
+pub struct Settings {
+    /// Whether to compute the fingerprint; `None` leaves that to the rules and outputs.
+    ja3: Option<bool>,
+    ja4: Option<bool>,
+    encryption: Handling,
+}
+
+#[derive(Default)]
+pub struct Tls {
+    streams: PerDirection<parse::Stream>,
+    /// The sender and length of an encrypted heartbeat that has not been answered.
+    heartbeat: Option<(Direction, usize)>,
+}
+
+impl Protocol for Tls {
+    type Transaction = Connection;
+    type Settings = Settings;
+    type LogOptions = log::Options;
+
+    const INFO: &'static Info = &Info {
+        name: "tls",
+        aliases: &["ssl"],
+        transports: &[Transport::Tcp],
+        ports: &[443],
+        progress: PerDirection::new(state::client::STAGES, state::server::STAGES),
+        events: Event::NAMES,
+        upper_case_events: true,
+        logs: true,
+    };
+    const KEYWORDS: &'static [Keyword<Connection>] = keywords::KEYWORDS;
+
+    fn settings(section: &Node) -> config::Result<Settings> {
+        Ok(Settings {
+            ja3: section.at("ja3-fingerprints").flag_or_auto()?,
+            ja4: section.at("ja4-fingerprints").flag_or_auto()?,
+            encryption: Handling::read(section)?,
+        })
+    }
+
+    fn probe(sample: &Sample<'_>) -> Probe {
+        use handshake::{CLIENT_HELLO, SERVER_HELLO};
+        use parse::{APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, HEARTBEAT};
+        match *sample.bytes {
+            [HANDSHAKE, 3, 0..=4, _, _, CLIENT_HELLO, ..] => Probe::Yes(Direction::ToServer),
+            [HANDSHAKE, 3, 0..=4, _, _, SERVER_HELLO, ..] => Probe::Yes(Direction::ToClient),
+            [HANDSHAKE, 3, 0..=4, _, _, _, ..] => Probe::Yes(sample.direction),
+            // The middle of a connection, or a server that refuses one.
+            [CHANGE_CIPHER_SPEC..=HEARTBEAT, 3, 0..=3, _, _, _, ..]
+                if sample.on_port || sample.direction == Direction::ToClient =>
+            {
+                Probe::Yes(sample.direction)
+            }
+            // SSL 2's framing, in which older clients also offer later versions (RFC 5246, appendix E.2).
+            [0x80..=0x83, _, CLIENT_HELLO, 0, 2, 0..4, ..]
+            | [0x80..=0x83, _, CLIENT_HELLO, 3, 0..=3, 0..4, ..] => Probe::Yes(Direction::ToServer),
+            [0x80..=0xff, _, parse::SSL2_SERVER_HELLO, 0..=1, 0..=1, 0, 2, ..] => {
+                Probe::Yes(Direction::ToClient)
+            }
+            [] | [CHANGE_CIPHER_SPEC..=APPLICATION_DATA] | [0x80..=0xff] | [0x80..=0xff, _] => Probe::More,
+            [CHANGE_CIPHER_SPEC..=APPLICATION_DATA, 3, ..] if sample.bytes.len() < 6 => Probe::More,
+            [0x80..=0xff, _, CLIENT_HELLO | parse::SSL2_SERVER_HELLO, ..] if sample.bytes.len() < 7 => {
+                Probe::More
+            }
+            _ => Probe::No,
+        }
+    }
+
+    fn parse(&mut self, cx: &mut Context<'_, Self>, direction: Direction, input: &[u8]) -> Parsed {
+        if cx.next_id() == CONNECTION {
+            let ja3 = cx.settings.ja3.unwrap_or(cx.needs(NEEDS_JA3));
+            let ja4 = cx.settings.ja4.unwrap_or(cx.needs(NEEDS_JA4));
+            cx.begin(Connection::new(ja3, ja4));
+        }
+        self.records(cx, direction, input)
+    }
+
+    fn skipped(&mut self, cx: &mut Context<'_, Self>, direction: Direction, length: u64) {
+        self.streams[direction].passed(cx, direction, length);
+    }
+
+    fn end(&mut self, cx: &mut Context<'_, Self>, direction: Direction, _: &[u8]) {
+        if let Some(connection) = cx.advance(CONNECTION) {
+            connection.peers[direction].reach(Self::INFO.complete(direction));
+        }
+    }
+
+    fn log_options(entry: &Node) -> config::Result<log::Options> {
+        log::Options::read(entry)
+    }
+
+    fn log_needs(options: &log::Options) -> Needs {
+        options.needs()
+    }
+
+    fn records(connection: &Connection, options: &log::Options) -> usize {
+        options.wants(connection).into()
+    }
+
+    fn log(connection: &Connection, _: u64, _: usize, options: &log::Options, json: &mut Json) {
+        options.write(connection, json);
+    }
+
+    fn log_for_alert(connection: &Connection, _: u64, json: &mut Json) {
+        log::Options::EXTENDED.write(connection, json);
+    }
+}
