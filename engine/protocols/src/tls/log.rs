@@ -81,7 +81,7 @@ impl Options {
         }
         let standard = if entry.at("extended").flag(false)? { EXTENDED } else { BASIC };
         Ok(Self {
-            fields: if custom == 0 { standard } else { custom },
+            fields: if custom == 0 { standard } else { custom | RESUMED },
             // As in Suricata, a bare `- tls` leaves resumed sessions out, and one with any option does not.
             resumed: entry.at("session-resumption").flag(!entry.children().is_empty())?,
             asks_ja4: entry.at("ja4").flag(false)? || custom & JA4 != 0,

@@ -128,6 +128,7 @@ fn a_session_is_resumed_by_its_id_or_a_ticket() {
     assert_eq!(count(EXTENDED, b"", &extension(35, b"ticket"), b""), (1, true));
     assert_eq!(count(EXTENDED, b"id", b"", b"other"), (1, false));
     assert_eq!(count(EXTENDED, b"", b"", b""), (1, false));
+    assert_eq!(count("log: {custom: [sni]}", b"id", b"", b"id"), (1, true));
     assert_eq!(count("", b"id", b"", b"id"), (0, false));
     assert_eq!(count("log: {session-resumption: no}", b"id", b"", b"id"), (0, false));
 }
