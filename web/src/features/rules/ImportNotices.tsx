@@ -35,7 +35,7 @@ function ImportNotice({ upload }: { upload: Upload<RuleChanges> }) {
   if (result) {
     return (
       <Notice tone={result.errors.length > 0 ? "warning" : "success"} onClose={dismiss}>
-        Imported {name}: {describeChanges(result)}. The next analysis uses them.
+        Imported {name}: {describeChanges(result)}. Changes apply from the next analysis.
         <FaultList faults={result.errors} />
       </Notice>
     );

@@ -16,7 +16,7 @@ export function SignInPage({ expired, onSignedIn }: Props) {
   return (
     <Gate
       title="Sign in"
-      intro={expired ? "Your session has ended. Sign in to go on where you were." : undefined}
+      intro={expired ? "Your session has ended. Sign in to carry on." : undefined}
       action="Sign in"
       pending={attempt.isPending}
       error={attempt.error}

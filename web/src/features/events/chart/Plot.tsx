@@ -43,6 +43,10 @@ export function Plot({ stacks, onBrush, onHover }: Props) {
     // Each layer is drawn from the axis up, over the taller ones behind it.
     const backToFront = layers.toReversed();
     const middles = layers[0]?.counts.map((_, bucket) => start + (bucket + 0.5) * interval) ?? [];
+    // A bar of no height would still leave a sliver on a screen with fractional scaling.
+    const heights = backToFront.map(({ counts, tops }) =>
+      tops.map((top, bucket) => (counts[bucket] ? top : null)),
+    );
 
     const options: uPlot.Options = {
       ...size(),
@@ -99,7 +103,7 @@ export function Plot({ stacks, onBrush, onHover }: Props) {
         ],
       },
     };
-    const plot = new uPlot(options, [middles, ...backToFront.map(({ tops }) => tops)], element);
+    const plot = new uPlot(options, [middles, ...heights], element);
     const resizing = new ResizeObserver(() => plot.setSize(size()));
     resizing.observe(element);
     return () => {

@@ -48,7 +48,8 @@ interface OpenProps extends Pick<Props, "onCondition"> {
 function OpenMenu({ picked: { field, value, box }, onCondition, onClose }: OpenProps) {
   const [opener] = useState(document.activeElement);
   const fields = useQuery(fieldsQuery);
-  const searchable = fields.data?.some(({ name }) => name === field) ?? true;
+  const known = fields.data?.find(({ name }) => name === field);
+  const searchable = !fields.data || known !== undefined;
   const close = () => {
     if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
     onClose();
@@ -93,6 +94,7 @@ function OpenMenu({ picked: { field, value, box }, onCondition, onClose }: OpenP
         <Menu.Item leftSection={<IconCopy size={15} />} onClick={() => copyText(String(value))}>
           Copy
         </Menu.Item>
+        {known?.type === "text" && <Menu.Label>Also matches longer text that holds it.</Menu.Label>}
         {!searchable && <Menu.Label>This field can't be searched.</Menu.Label>}
       </Menu.Dropdown>
     </Menu>
