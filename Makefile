@@ -13,7 +13,7 @@ ARGS ?=
 ENGINE := engine/target/release/linsang-engine
 BIN := .venv/bin
 CONSOLE_SOURCES := api/openapi.json $(shell find web -mindepth 1 \
-	\( -name node_modules -o -name dist -o -name '.*' \) -prune -o -print)
+	\( -name node_modules -o -name dist -o -name '.*' -o -name schema.d.ts \) -prune -o -print)
 
 # A prerequisite that puts a stamp out of date when what it stands for has been deleted.
 unless_exists = $(if $(wildcard $(1)),,always)
@@ -60,7 +60,7 @@ lint-web: .build/npm
 format: .build/rust-tools .build/python .build/npm ## Format all code
 	cd engine && cargo fmt --all
 	$(BIN)/ruff format
-	cd web && npx prettier --write .
+	cd web && npm run format
 
 conformance: engine .build/python ## Check the engine against a corpus: CONFORMANCE=folder
 	$(BIN)/python tests/conformance/check.py --engine $(ENGINE) --corpus "$(CONFORMANCE)"

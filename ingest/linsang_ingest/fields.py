@@ -172,6 +172,12 @@ _TABLE = [
         for side in ("request", "response")
         for part in ("name", "value")
     ),
+    ("files[].filename", _KEYWORD, "The name of a file in the alert's transaction"),
+    ("files[].size", _INTEGER, "Bytes of the file seen so far"),
+    ("files[].state", _KEYWORD, "CLOSED, TRUNCATED or UNKNOWN"),
+    ("files[].gaps", _BOOLEAN, "Parts of the file are missing"),
+    ("files[].stored", _BOOLEAN, "The file was written to disk"),
+    ("files[].tx_id", _INTEGER, "The transaction that carried the file"),
     ("dns.type", _KEYWORD, "request or response"),
     ("dns.id", _INTEGER, "The message's id"),
     ("dns.tx_id", _INTEGER, "The transaction's number in its flow"),

@@ -47,7 +47,8 @@ CREATE MACRO address_bytes(address) AS TRY(unhex(CASE
         THEN replace(address, ':', '')
     WHEN regexp_full_match(address, '(\w{1,4}:){6}(\w{1,4}:\w{1,4}|\d+(\.\d+){3})')
         THEN groups_hex(address)
-    WHEN regexp_full_match(address, '(\w{1,4}:){0,6}(\w{1,4})?::(\w{1,4}:){0,6}[\w.]*')
+    WHEN regexp_full_match(
+        address, '((\w{1,4}:){0,6}\w{1,4})?::((\w{1,4}:){0,6}(\w{1,4}|\d+(\.\d+){3}))?')
         THEN rpad(groups_hex(split_part(address, '::', 1)),
                   (32 - length(groups_hex(split_part(address, '::', 2))))::INTEGER, '0')
              || groups_hex(split_part(address, '::', 2))

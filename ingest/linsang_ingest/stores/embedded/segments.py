@@ -21,6 +21,9 @@ from linsang_ingest.stores.embedded.columns import COLUMNS, MACROS, column_name,
 
 FORMAT = 1
 _MAX_ATTACHED = 128
+# DuckDB compresses an unfinished row group again at every checkpoint, and skips data by whole row
+# groups. With its default of 122,880 rows, loading took about 40% longer.
+_ROW_GROUP = 8192
 
 _SCHEMA = f"""
 CREATE TABLE {{db}}.segment (format INTEGER NOT NULL, arrivals BIGINT NOT NULL);
@@ -160,7 +163,7 @@ class Segments:
 
         db = next(self._names)
         try:
-            self._database.execute(f"ATTACH {_quote(path)} AS {db}")
+            self._database.execute(f"ATTACH {_quote(path)} AS {db} (ROW_GROUP_SIZE {_ROW_GROUP})")
             [(found,)] = self._database.execute(f"SELECT format FROM {db}.segment").fetchall()
             if found <= FORMAT:
                 described = self._database.execute(f"DESCRIBE {db}.events").fetchall()

@@ -1,0 +1,69 @@
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+
+import pytest
+
+from linsang.rules import archives
+from linsang.rules.archives import ArchiveError, rule_files
+
+RULES = {"a.rules": b"one", "../deep/er/B.RULES": b"two"}
+OTHERS = {"LICENSE": b"text", "__MACOSX/._a.rules": b"\0\5"}
+
+
+def as_tar(files):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as tar:
+        link = tarfile.TarInfo("link.rules")
+        link.type, link.linkname = tarfile.SYMTYPE, "LICENSE"
+        tar.addfile(link)
+        for name, data in files.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            tar.addfile(info, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def as_tar_gz(files):
+    return gzip.compress(as_tar(files))
+
+
+def as_zip(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+@pytest.fixture
+def unpack(tmp_path):
+    def unpack(data):
+        (tmp_path / "upload").write_bytes(data)
+        return dict(rule_files(tmp_path / "upload", "label"))
+
+    return unpack
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress])
+def test_a_lone_file_is_read_whatever_its_name(unpack, compress):
+    assert unpack(compress(b"rules")) == {"label": b"rules"}
+
+
+@pytest.mark.parametrize("pack", [as_tar, as_tar_gz, as_zip])
+def test_an_archive_gives_its_rule_files_at_any_depth(unpack, pack):
+    assert unpack(pack(RULES | OTHERS)) == RULES
+
+
+@pytest.mark.parametrize("pack", [as_tar_gz, as_zip])
+def test_an_archive_that_is_no_use_is_refused_with_the_reason(unpack, pack, monkeypatch):
+    with pytest.raises(ArchiveError, match="no file whose name"):
+        unpack(pack(OTHERS))
+    with pytest.raises(ArchiveError, match="damaged or cut short"):
+        unpack(pack(RULES)[:-30])
+    monkeypatch.setattr(archives, "MAX_UNPACKED", 15_000)
+    with pytest.raises(ArchiveError, match="unpacks to more than"):
+        unpack(pack({"a.rules": bytes(10_000), "b.rules": bytes(10_000)}))

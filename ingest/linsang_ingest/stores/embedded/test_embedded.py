@@ -1,0 +1,145 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import duckdb
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from linsang_ingest import addresses
+from linsang_ingest.query import parse
+from linsang_ingest.stores import Order, Selection, StoreError, Tally
+from linsang_ingest.stores.embedded import EmbeddedStore, columns, segments
+from linsang_ingest.stores.embedded.sink import SegmentSink
+
+
+def count(store, investigation=None, query=""):
+    return store.search(Selection(investigation, parse(query)), Order.ASCENDING, 10).total
+
+
+def hours(*numbers):
+    return [{"timestamp": f"2024-05-01T{hour:02}:30:00Z"} for hour in numbers]
+
+
+@pytest.fixture(scope="module")
+def address_bytes():
+    with duckdb.connect() as database:
+        database.execute(columns.MACROS)
+        yield lambda text: database.execute("SELECT address_bytes(?)", [text]).fetchone()[0]
+
+
+SPARSE_IPV6 = st.lists(st.sampled_from(["0", "0", "1", "ab", "FFFF"]), min_size=8, max_size=8)
+
+
+@settings(deadline=None, max_examples=50)
+@given(st.ip_addresses() | SPARSE_IPV6.map(":".join).map(addresses.IPv6Address))
+def test_sql_reads_an_address_as_python_does(address_bytes, address):
+    expected = addresses.bounds(str(address))[0].to_bytes(16)
+    assert address_bytes(address.compressed) == address_bytes(address.exploded) == expected
+
+
+@pytest.mark.parametrize("text", ["::", "1::", "::ffff:1.2.3.4", "1:2:3:4:5:6:1.2.3.4"])
+def test_sql_reads_the_rarer_forms_of_address(address_bytes, text):
+    assert address_bytes(text) == addresses.bounds(text)[0].to_bytes(16)
+
+
+@pytest.mark.parametrize("text", ["", "1.2.3", "1.2.3.256", "1::2::3", "g::1", "::12345", "host"])
+def test_what_is_no_address_is_null(address_bytes, text):
+    assert address_bytes(text) is None
+
+
+def test_live_data_is_in_a_file_for_each_hour(tmp_path, batch):
+    with closing(EmbeddedStore(tmp_path)) as store:
+        store.live().append(batch(*hours(9, 10, 9)))
+    assert sorted(path.name for path in (tmp_path / "live").iterdir()) == [
+        "20240501T090000Z-3600.duckdb",
+        "20240501T100000Z-3600.duckdb",
+    ]
+
+
+def test_the_newest_position_is_found_whichever_segment_has_it(tmp_path, batch):
+    with closing(EmbeddedStore(tmp_path)) as store:
+        store.live().append(batch(*hours(10)))
+        store.live().append(batch(*hours(9), start=1))
+    with closing(EmbeddedStore(tmp_path)) as store:
+        assert store.live().position("source") == "2"
+
+
+def test_a_batch_cut_off_between_segments_is_completed_by_its_replay(tmp_path, batch, monkeypatch):
+    def power_cut(*_):
+        raise InterruptedError
+
+    both = batch(*hours(9, 10), b"junk")
+    with closing(EmbeddedStore(tmp_path)) as store, monkeypatch.context() as patch:
+        patch.setattr(SegmentSink, "_conclude", power_cut)
+        with pytest.raises(InterruptedError):
+            store.live().append(both)
+    with closing(EmbeddedStore(tmp_path)) as store:
+        assert (count(store), store.live().position("source")) == (1, None)
+        assert store.live().append(both) == Tally({"flow": 1}, duplicates=1, rejected=1)
+        assert count(store) == 2
+
+
+def test_more_segments_than_stay_attached_are_all_searched(tmp_path, batch, monkeypatch):
+    monkeypatch.setattr(segments, "_MAX_ATTACHED", 2)
+    with closing(EmbeddedStore(tmp_path)) as store:
+        store.live().append(batch(*hours(*range(5))))
+        assert count(store) == 5
+        assert len(list((tmp_path / "live").glob("*.wal"))) <= 2
+
+
+def test_readers_see_the_old_events_or_the_new_while_they_are_swapped(tmp_path, batch):
+    done = threading.Event()
+
+    def replace_with(events):
+        with store.stage("case") as sink:
+            sink.append(batch(*[{}] * events))
+
+    def read():
+        seen = set()
+        while not done.is_set():
+            seen.add(count(store, "case"))
+        return seen
+
+    with closing(EmbeddedStore(tmp_path)) as store, ThreadPoolExecutor() as pool:
+        replace_with(2)
+        readers = [pool.submit(read) for _ in range(2)]
+        try:
+            for events in (5, 2, 5, 2, 5):
+                replace_with(events)
+        finally:
+            done.set()
+        assert set().union(*(reader.result() for reader in readers)) <= {2, 5}
+        assert count(store, "case") == 5
+
+
+def alter_only_segment(folder, batch, statement):
+    with closing(EmbeddedStore(folder)) as store:
+        store.live().append(batch({"http": {"status": 404}}))
+    [path] = (folder / "live").iterdir()
+    with duckdb.connect(path) as segment:
+        segment.execute(statement)
+
+
+def test_a_segment_from_before_a_column_existed_is_still_searched_and_filled(tmp_path, batch):
+    alter_only_segment(tmp_path, batch, 'ALTER TABLE events DROP COLUMN "http.status"')
+    with closing(EmbeddedStore(tmp_path)) as store:
+        store.live().append(batch({"http": {"status": 404}}, {}, start=1))
+        assert count(store, query="http.status:404") == 2
+
+
+def test_a_segment_of_a_newer_format_is_refused(tmp_path, batch):
+    alter_only_segment(tmp_path, batch, "UPDATE segment SET format = format + 1")
+    with closing(EmbeddedStore(tmp_path)) as store, pytest.raises(StoreError, match="Upgrade"):
+        count(store)
+
+
+def test_a_damaged_file_spoils_its_own_investigation_only(tmp_path, batch):
+    with closing(EmbeddedStore(tmp_path / "it's here")) as store:
+        (tmp_path / "it's here/investigations/bad.duckdb").write_bytes(b"junk" * 5000)
+        with store.stage("good") as sink:
+            sink.append(batch({}))
+        with pytest.raises(StoreError, match=r"bad\.duckdb cannot be read"):
+            count(store, "bad")
+        assert count(store, "good") == 1

@@ -1,0 +1,295 @@
+"""What every store must do. A new store joins `STORES`."""
+
+from contextlib import closing
+
+import pytest
+
+from linsang_ingest import times
+from linsang_ingest.fields import FIELDS, FieldType
+from linsang_ingest.query import find_fields, parse
+from linsang_ingest.stores import CursorError, Order, Selection, Tally
+from linsang_ingest.stores.embedded import EmbeddedStore
+
+STORES = [EmbeddedStore]
+
+EVENTS = {
+    "alert": {
+        "timestamp": "2024-05-01T12:00:00.000001+0000",
+        "event_type": "alert",
+        "src_ip": "10.0.0.1",
+        "src_port": 50000,
+        "dest_ip": "192.0.2.7",
+        "dest_port": 80,
+        "community_id": "1:LQU9qZlK+B5F3KD/v6m5PMibrg=",
+        "alert": {
+            "signature": "ET INFO 100% Café's_menu",
+            "signature_id": 2001,
+            "severity": 1,
+            "metadata": {"tag": ["Phishing", "Kit"]},
+        },
+        "payload_printable": "GET / HTTP/1.1\r\nX: C:\\Windows\r\n",
+    },
+    "http": {
+        "timestamp": "2024-05-01T14:30:00+0200",
+        "event_type": "http",
+        "src_ip": "10.0.0.12",
+        "src_port": 50001,
+        "dest_ip": "192.0.2.7",
+        "dest_port": 8080,
+        "http": {"hostname": "Shop.Example", "url": "/a?b=1", "status": 404},
+    },
+    "dns": {
+        "timestamp": "2024-05-01T13:00:00+0000",
+        "event_type": "dns",
+        "src_ip": "fd00:0000:0000:0000:0000:0000:0000:0001",
+        "src_port": 53,
+        "dest_ip": "2001:db8::53",
+        "dest_port": 53,
+        "dns": {
+            "queries": [{"rrname": "a.example"}, {"rrname": "b.test"}],
+            "answers": [{"rdata": "192.0.2.7", "ttl": 60}],
+            "grouped": {"A": ["192.0.2.7"]},
+        },
+    },
+    "flow": {
+        "timestamp": "2024-05-02T00:00:00+0000",
+        "event_type": "flow",
+        "flow_id": 2**53 + 1,
+        "src_ip": "10.0.0.1",
+        "dest_ip": "10.255.255.255",
+        "flow": {"age": 90, "alerted": True, "start": "2024-05-01T23:58:30+0000"},
+    },
+}
+
+
+@pytest.fixture(params=STORES)
+def store(request, tmp_path):
+    with closing(request.param(tmp_path)) as store:
+        yield store
+
+
+@pytest.fixture(params=STORES, scope="module")
+def filled(request, tmp_path_factory, batch):
+    with closing(request.param(tmp_path_factory.mktemp("store"))) as store:
+        store.live().append(batch(*EVENTS.values()))
+        yield store
+
+
+def events(store, investigation=None, query="", **period):
+    selection = Selection(investigation, parse(query), **period)
+    return store.search(selection, Order.ASCENDING, 1000).events
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("", "alert http dns flow"),
+        ("event_type:ALERT", "alert"),
+        ("event_type:aler", ""),
+        ("event_type:(dns or flow)", "dns flow"),
+        ("event_type:???", "dns"),
+        ("http.hostname:*.example", "http"),
+        ('http.url:"/a?b=1"', "http"),
+        ("-http.status:404", "alert dns flow"),
+        ("not (dest_port:80 or dest_port:53)", "http flow"),
+        ("dest_port:*", "alert http dns"),
+        ("-dns.queries.rrname:*", "alert http flow"),
+        ("port:53", "dns"),
+        ("dest_port:[80 TO 8080}", "alert"),
+        ("dest_port>=80", "alert http"),
+        ("dest_port:[9 TO 1]", ""),
+        ("dest_port<9999999999999999999", "alert http dns"),
+        ("sid:2001", "alert"),
+        (f"flow_id:{2**53 + 1}", "flow"),
+        (f"flow_id:{2**53}", ""),
+        ("ip:10.0.0.0/8", "alert http flow"),
+        ("dest_ip:10.0.0.0/8", "flow"),
+        ("ip:0.0.0.0/0", "alert http flow"),
+        ("src_ip:fd00::1", "dns"),
+        ("dest_ip:2001:db8::/32", "dns"),
+        ("dns.grouped.A:192.0.2.0/24", "dns"),
+        ("dns.rrname:b.test", "dns"),
+        ("dns.answers.ttl<61", "dns"),
+        ("alert.metadata.tag:kit", "alert"),
+        ("flow.age>60 flow.alerted:true", "flow"),
+        ("flow.start:2024-05-01", "flow"),
+        ("timestamp:2024-05-01", "alert http dns"),
+        ("timestamp>2024-05-01T12:30:00Z", "dns flow"),
+        ("timestamp>=0001-01-01 timestamp<=9999-12-31", "alert http dns flow"),
+        ('alert.signature:"et info"', "alert"),
+        ("alert.signature:info*", ""),
+        ("alert.signature:CAFÉ's_m", "alert"),
+        ("alert.signature:100%", "alert"),
+        ("alert.signature:E%O", ""),
+        ("alert.signature:E_", ""),
+        (r'payload_printable:"C:\Windows"', "alert"),
+        ("payload_printable:get*windows*", "alert"),
+        ('"\'; DROP TABLE events; -- {} $p0"', ""),
+        ("example", "http dns"),
+        ("signature_id", ""),
+        ("2001", "alert"),
+        ("10.0.0.1", "alert flow"),
+        ("192.0.2.7", "alert http dns"),
+        ("2001:db8::53", "dns"),
+        ("1:LQU9qZlK+B5F3KD/v6m5PMibrg=", "alert"),
+        ("http://shop.example:8080/a?b=1#top", "http"),
+    ],
+)
+def test_a_query_finds(filled, query, found):
+    assert [event["event_type"] for event in events(filled, query=query)] == found.split()
+
+
+def test_every_field_can_be_searched_and_ranked(store, batch):
+    examples = {
+        FieldType.KEYWORD: "word",
+        FieldType.TEXT: "word",
+        FieldType.INTEGER: 7,
+        FieldType.BOOLEAN: True,
+        FieldType.IP: "192.0.2.1",
+        FieldType.TIME: "2024-05-01T12:00:00+00:00",
+    }
+    record = {}
+    for field in FIELDS.values():
+        *parents, last = field.path.split(".")
+        node = record
+        for key in parents:
+            node = node.setdefault(key[:-2], [{}])[0] if "[" in key else node.setdefault(key, {})
+        value = examples[field.type]
+        node[last.removesuffix("[]")] = [value] if "[" in last else value
+    store.live().append(batch(record))
+
+    for name, field in FIELDS.items():
+        value = examples[field.type]
+        selection = Selection(condition=parse(f'{name}:"{value}"'))
+        assert store.top(selection, [field], 1).values == [(value, 1)], name
+
+
+def test_an_event_comes_back_as_it_went_in(store, batch):
+    record = EVENTS["alert"] | {"unknown": [{"deep": None}], "linsang": {"id": "s-1-0-1"}}
+    store.live().append(batch(record))
+    assert events(store) == [record]
+
+
+def test_a_period_includes_both_its_ends(filled):
+    start, end = times.parse("2024-05-01T12:30:00"), times.parse("2024-05-01T13:00:00")
+    assert len(events(filled, start=start, end=end)) == 2
+    assert events(filled, start=start + 1, end=end - 1) == []
+
+
+@pytest.mark.parametrize("order", Order)
+@pytest.mark.parametrize("limit", [1, 4, 5, 12])
+def test_pages_hold_each_event_once_by_time_then_arrival(store, batch, order, limit):
+    hours = [3, 1, 1, 2, 1, 3, 3, 2, 1, 2, 2, 3]
+    records = [{"timestamp": f"2024-05-01T0{h}:00:00Z", "flow_id": n} for n, h in enumerate(hours)]
+    store.live().append(batch(*records[:7]))
+    store.live().append(batch(*records[7:], start=7))
+
+    pages = [store.search(Selection(), order, limit)]
+    while pages[-1].cursor:
+        pages.append(store.search(Selection(), order, limit, pages[-1].cursor))
+
+    expected = sorted(range(12), key=lambda n: (hours[n], n), reverse=order is Order.DESCENDING)
+    assert [event["flow_id"] for page in pages for event in page.events] == expected
+    assert all(page.total == 12 and page.events for page in pages)
+
+
+def test_a_made_up_cursor_is_refused(filled):
+    with pytest.raises(CursorError):
+        filled.search(Selection(), Order.ASCENDING, 1, "1_1) OR (1")
+
+
+def test_top_values_count_events_across_segments(filled):
+    ranking = filled.top(Selection(), find_fields("ip"), 2)
+    assert (ranking.distinct, ranking.values) == (6, [("10.0.0.1", 2), ("192.0.2.7", 2)])
+    assert filled.top(Selection(), find_fields("port"), 1).values == [(53, 1)]
+
+
+def test_a_histogram_keeps_the_rest_under_none(filled):
+    day = 86_400 * times.SECOND
+    first = times.parse("2024-05-01") // day
+    assert filled.histogram(Selection(), day) == {None: {first: 3, first + 1: 1}}
+    assert filled.histogram(Selection(), day, FIELDS["src_ip"], series=1) == {
+        "10.0.0.1": {first: 1, first + 1: 1},
+        None: {first: 2},
+    }
+
+
+def test_a_space_that_was_never_written_is_empty(store):
+    for selection in (Selection(), Selection("none")):
+        assert store.search(selection, Order.ASCENDING, 5).total == 0
+        assert store.span(selection) is None
+        assert store.top(selection, find_fields("ip"), 5).values == []
+        assert store.histogram(selection, 1, FIELDS["proto"]) == {}
+
+
+def test_bad_lines_are_counted_and_kept_as_they_came(store, batch):
+    bad = {
+        b'{"timestamp": "2024-05-01T12:00:00Z", "event_ty': "not JSON in UTF-8",
+        b'{"timestamp": "2024-05-01T12:00:00Z", "event_type": "\xff"}': "not JSON in UTF-8",
+        b"\0\0\0": "not JSON in UTF-8",
+        b"[1, 2]": "no event_type",
+        b'{"event_type": "flow"}': "no valid timestamp",
+        b'{"event_type": "flow", "timestamp": "infinity"}': "no valid timestamp",
+        b'{"event_type": "flow", "timestamp": "1969-12-31T00:00:00Z"}': "no valid timestamp",
+    }
+    tally = store.live().append(batch({}, *bad, {}))
+
+    assert tally == Tally({"flow": 2}, rejected=len(bad))
+    kept = store.rejected(None, 100)
+    assert {rejection.line: rejection.reason for rejection in kept} == bad
+    assert [rejection.offset for rejection in kept] == list(range(1, len(bad) + 1))
+
+
+@pytest.mark.parametrize("lines", [[], [b"junk"]])
+def test_a_batch_without_events_still_moves_the_position(store, batch, lines):
+    assert store.live().append(batch(*lines, start=5)) == Tally(rejected=len(lines))
+    assert store.live().position("source") == str(5 + len(lines))
+
+
+def test_a_field_of_the_wrong_type_does_not_cost_the_event(store, batch):
+    odd = {"src_ip": "999.1.1.1", "src_port": "http", "alert": 5, "dns": {"queries": "x"}}
+    assert store.live().append(batch(odd)).events == {"flow": 1}
+    assert events(store, query="ip:* or port:* or dns.rrname:*") == []
+
+
+def test_an_event_sent_again_is_stored_once(store, batch):
+    one, two = ({"linsang": {"id": f"s-1-0-{n}"}} for n in (1, 2))
+    assert store.live().append(batch(one, one)) == Tally({"flow": 1}, duplicates=1)
+    assert store.live().append(batch(one, two, source="other")) == Tally({"flow": 1}, duplicates=1)
+    assert len(events(store)) == 2
+
+
+def test_a_foreign_event_is_identified_by_its_offset(store, batch):
+    store.live().append(batch({}, {}))
+    store.live().append(batch({}, {}, start=1))
+    assert [e["linsang"]["id"] for e in events(store)] == ["source-0", "source-1", "source-2"]
+
+
+def test_stats_are_kept_apart_from_events(store, batch):
+    stats = {"event_type": "stats", "timestamp": "2030-01-01T00:00:00Z"}
+    assert store.live().append(batch({}, stats)) == Tally({"flow": 1}, stats=1)
+    assert store.span(Selection()) == (times.parse("2024-05-01T12:00"),) * 2
+
+
+def test_an_investigation_is_replaced_whole_or_not_at_all(store, batch):
+    def flows():
+        return [event["flow_id"] for event in events(store, "case")]
+
+    def fail_half_way():
+        with store.stage("case") as sink:
+            sink.append(batch({"flow_id": 2}))
+            raise InterruptedError
+
+    with store.stage("case") as sink:
+        sink.append(batch({"flow_id": 1}))
+        assert flows() == []
+    with pytest.raises(InterruptedError):
+        fail_half_way()
+    assert flows() == [1]
+    with store.stage("case") as sink:
+        sink.append(batch({"flow_id": 3}))
+        assert flows() == [1]
+    assert flows() == [3]
+    assert events(store) == events(store, "other") == []
+    store.drop("case")
+    assert flows() == []
