@@ -259,7 +259,7 @@ ALIASES = {
     )
 }
 
-# What a term without a field searches.
+# What a term without a field searches: any text, an address (beside `ip`), and a number.
 FREE_TEXT = named(
     "event_type",
     "proto",
@@ -282,4 +282,5 @@ FREE_TEXT = named(
     "tls.ja4",
     "anomaly.event",
 )
+FREE_HOSTS = named("http.hostname", "dns.answers.rdata", "tls.sni")
 FREE_NUMBERS = named("alert.signature_id", "flow_id", "src_port", "dest_port")

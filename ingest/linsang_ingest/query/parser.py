@@ -12,6 +12,8 @@ from linsang_ingest.query.tree import EVERYTHING, And, Condition, Not, Or, Wildc
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 32
+# A term without a field is about twenty tests.
+MAX_TESTS = 5000
 
 _GRAMMAR = Lark.open("grammar.lark", rel_to=__file__, parser="lalr")
 # A backslash escapes only what has a meaning, so a pasted Windows path stays as it is.
@@ -29,7 +31,22 @@ def parse(text: str) -> Condition:
         tree = _GRAMMAR.parse(text)
     except (UnexpectedCharacters, UnexpectedToken) as error:
         raise _explain(text, error) from None
-    return _condition(tree, (), 0)
+    condition = _condition(tree, (), 0)
+    if _count_tests(condition) > MAX_TESTS:
+        raise QueryError(
+            f"A query may make at most {MAX_TESTS:,} tests of an event. For a long list of values, "
+            "name their field, as in tls.sni:(a.example OR b.example)."
+        )
+    return condition
+
+
+def _count_tests(condition: Condition) -> int:
+    match condition:
+        case And(operands) | Or(operands):
+            return sum(map(_count_tests, operands))
+        case Not(operand):
+            return _count_tests(operand)
+    return 1
 
 
 def _condition(node: Tree[Token], scope: tuple[Field, ...], depth: int) -> Condition:

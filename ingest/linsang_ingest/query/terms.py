@@ -7,7 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from linsang_ingest import addresses, times
-from linsang_ingest.fields import ALIASES, FIELDS, FREE_NUMBERS, FREE_TEXT, Field, FieldType
+from linsang_ingest.fields import (
+    ALIASES,
+    FIELDS,
+    FREE_HOSTS,
+    FREE_NUMBERS,
+    FREE_TEXT,
+    Field,
+    FieldType,
+)
 from linsang_ingest.query.errors import QueryError
 from linsang_ingest.query.tree import (
     EVERYTHING,
@@ -89,7 +97,7 @@ def free_text(term: Term) -> Condition:
         low, high = _address_span(term.text)
         sides = [Between(field, low, high) for field in ALIASES["ip"].fields]
         # Whole values only: 10.0.0.1 must not find 10.0.0.12.
-        return _either([*sides, *(Matches(field, term.pattern) for field in FREE_TEXT)])
+        return _either([*sides, *(Matches(field, term.pattern) for field in FREE_HOSTS)])
 
     anywhere = (Wildcard.ANY, *term.pattern, Wildcard.ANY)
     found: list[Condition] = [Matches(field, anywhere) for field in FREE_TEXT]

@@ -92,7 +92,9 @@ def test_an_unknown_field_gets_the_nearest_known_one(name, suggestion):
     assert (caught.value.column, caught.value.suggestion) == (3, suggestion)
 
 
-@pytest.mark.parametrize("query", ["not " * 3000 + "a", "(a " * 3000 + ")" * 3000, "a " * 20_000])
+@pytest.mark.parametrize(
+    "query", ["not " * 3000 + "a", "(a " * 3000 + ")" * 3000, "a " * 20_000, "a " * 300]
+)
 def test_an_enormous_query_is_refused(query):
     with pytest.raises(QueryError, match="at most"):
         parse(query)

@@ -164,6 +164,15 @@ def test_every_field_can_be_searched_and_ranked(store, batch):
         assert store.top(selection, [field], 1).values == [(value, 1)], name
 
 
+@pytest.mark.parametrize("ending", ["b", "?b", "_"])
+def test_a_pattern_that_invites_backtracking_is_answered(store, batch, ending):
+    store.live().append(
+        batch({"payload_printable": "a" * 4000, "dns": {"queries": [{"rrname": "a" * 250}]}})
+    )
+    pattern = "*a" * 20 + "*" + ending
+    assert events(store, query=f"payload_printable:{pattern} or dns.rrname:{pattern}") == []
+
+
 def test_an_event_comes_back_as_it_went_in(store, batch):
     record = EVENTS["alert"] | {"unknown": [{"deep": None}], "linsang": {"id": "s-1-0-1"}}
     store.live().append(batch(record))

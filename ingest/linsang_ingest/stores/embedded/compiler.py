@@ -29,8 +29,7 @@ _ORDERED: dict[FieldType, tuple[int, int, Callable[[int], object]]] = {
         lambda time: times.to_datetime(time).replace(tzinfo=None),
     ),
 }
-_LIKE_WILDCARDS = {Wildcard.ANY: "%", Wildcard.ONE: "_"}
-_LIKE_ESCAPES = str.maketrans({"%": r"\%", "_": r"\_", "\\": r"\\"})
+_LIKE_SPECIALS = frozenset("%_\\")
 
 
 class Filter:
@@ -61,7 +60,7 @@ class Filter:
             case Is(field, value):
                 return self._test(field, f"{{}} = {self._bind(value)}")
             case Matches(field, pattern):
-                return self._test(field, self._like(pattern))
+                return self._test(field, self._match(pattern))
             case Between(field, low, high):
                 return self._test(field, self._range(field.type, low, high))
             case _:
@@ -74,14 +73,14 @@ class Filter:
             return f"len(list_filter({value}, lambda each: {test.format('each')})) > 0"
         return test.format(value)
 
-    def _like(self, pattern: tuple[str | Wildcard, ...]) -> str:
-        like = "".join(
-            _LIKE_WILDCARDS[part] if isinstance(part, Wildcard) else part.translate(_LIKE_ESCAPES)
-            for part in pattern
-        )
-        # Without ESCAPE, DuckDB turns the common patterns into equality or a substring search.
-        escape = r" ESCAPE '\'" if "\\" in like else ""
-        return f"lower({{}}) LIKE lower({self._bind(like)}){escape}"
+    def _match(self, pattern: tuple[str | Wildcard, ...]) -> str:
+        # DuckDB turns a LIKE of only literals and `%` into substring searches. For any other it
+        # backtracks without bound, so those go to RE2, which is slower at best but linear.
+        if all(part is Wildcard.ANY or _is_plain(part) for part in pattern):
+            like = "".join(part if isinstance(part, str) else "%" for part in pattern)
+            return f"lower({{}}) LIKE lower({self._bind(like)})"
+        expression = "".join(map(_to_regex, pattern))
+        return f"regexp_full_match({{}}, {self._bind(expression)}, 'is')"
 
     def _range(self, kind: FieldType, low: int | None, high: int | None) -> str:
         lowest, highest, parameter = _ORDERED[kind]
@@ -92,3 +91,13 @@ class Filter:
         if low == high:
             return f"{{}} = {self._bind(parameter(low))}"
         return f"{{}} BETWEEN {self._bind(parameter(low))} AND {self._bind(parameter(high))}"
+
+
+def _is_plain(part: str | Wildcard) -> bool:
+    return isinstance(part, str) and _LIKE_SPECIALS.isdisjoint(part)
+
+
+def _to_regex(part: str | Wildcard) -> str:
+    if isinstance(part, Wildcard):
+        return ".*" if part is Wildcard.ANY else "."
+    return "".join(f"\\x{{{ord(char):x}}}" for char in part)
