@@ -44,7 +44,6 @@ def open_services(settings: Settings) -> Iterator[dict[type, Any]]:
         engine = Engine(settings.engine.absolute(), folder.rule_cache, limits)
 
         rules = Rules(database, folder, engine, settings.starter_rules)
-        stack.callback(rules.stop)
         queue = JobQueue(database, Analyser(folder, engine, rules, store, settings.home_net))
         queue.start()
         stack.callback(queue.stop)
@@ -72,9 +71,20 @@ def serve(settings: Settings, host: str, port: int) -> None:
                 timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
             )
             print(_greeting(listener, services[Accounts]), flush=True)
-            uvicorn.Server(config).run([listener])
+            _Server(config, services[Rules]).run([listener])
     except KeyboardInterrupt:
         pass
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, rules: Rules) -> None:
+        super().__init__(config)
+        self._rules = rules
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # A check of a large rule set would outlast the wait for open requests, and go unanswered.
+        self._rules.stop()
+        await super().shutdown(sockets)
 
 
 def _listen(host: str, port: int) -> socket.socket:
