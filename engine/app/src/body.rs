@@ -21,6 +21,7 @@ pub struct Body {
     start: usize,
     inspected: usize,
     complete: bool,
+    end_inspected: bool,
 }
 
 pub struct Window<'a> {
@@ -29,11 +30,13 @@ pub struct Window<'a> {
     pub start: usize,
     /// How many of its first bytes were in an earlier window.
     pub seen: usize,
+    /// It has new bytes, or the body has ended, since the last look.
+    pub changed: bool,
 }
 
 impl Body {
     pub const fn new(limits: BodyLimits) -> Self {
-        Self { limits, bytes: Vec::new(), start: 0, inspected: 0, complete: false }
+        Self { limits, bytes: Vec::new(), start: 0, inspected: 0, complete: false, end_inspected: false }
     }
 
     /// How many bytes were taken so far.
@@ -72,7 +75,8 @@ impl Body {
     pub fn window(&self) -> Option<Window<'_>> {
         self.is_ready().then(|| {
             let start = self.window_start().max(self.start);
-            Window { bytes: &self.bytes[start - self.start..], start, seen: self.inspected - start }
+            let changed = self.size() > self.inspected || self.is_final() != self.end_inspected;
+            Window { bytes: &self.bytes[start - self.start..], start, seen: self.inspected - start, changed }
         })
     }
 
@@ -91,7 +95,7 @@ impl Body {
         if !self.is_ready() {
             return;
         }
-        self.inspected = self.size();
+        (self.inspected, self.end_inspected) = (self.size(), self.is_final());
         let dead = self.window_start().saturating_sub(self.start);
         // Moving the live bytes down is worth it only once they are the smaller part.
         if dead > self.bytes.len() / 2 {

@@ -23,6 +23,8 @@ pub struct Signals {
 pub struct Context<'a, P: Protocol> {
     pub settings: &'a P::Settings,
     pub transport: Transport,
+    /// `stream.inline`: rules must see data as it comes, since it can't be called back.
+    pub inline: bool,
     pub signals: &'a mut Signals,
     pub(crate) needs: Needs,
     pub(crate) direction: Direction,
@@ -58,6 +60,14 @@ impl<P: Protocol> Context<'_, P> {
     /// As [`Context::advance`], where the change is to the other direction's progress.
     pub fn advance_in(&mut self, id: u64, direction: Direction) -> Option<&mut P::Transaction> {
         self.touch(id, direction).map(|(_, transaction)| transaction)
+    }
+
+    /// This direction of a transaction starts over, so fields that rules have seen are to be seen again.
+    pub fn inspect_again(&mut self, id: u64) {
+        let direction = self.direction;
+        if let Some((slot, _)) = self.touch(id, direction) {
+            slot.inspection[direction] = crate::Inspection::default();
+        }
     }
 
     /// Notes an anomaly on a transaction, once.

@@ -149,6 +149,11 @@ pub trait Protocol: Default + Send + Sized + 'static {
         1
     }
 
+    /// The direction whose source and destination a transaction's records carry.
+    fn log_direction(_transaction: &Self::Transaction, _options: &Self::LogOptions) -> Direction {
+        Direction::ToServer
+    }
+
     /// Writes the members of one record that follow the common ones, such as `"tx_id":0,"http":{…}`.
     fn log(
         _transaction: &Self::Transaction,
@@ -175,11 +180,6 @@ pub trait Transaction: Send + 'static {
     /// Whether to log it before both directions are complete.
     fn logs_early(&self) -> bool {
         false
-    }
-
-    /// The direction whose source and destination its record carries.
-    fn log_direction(&self) -> Direction {
-        Direction::ToServer
     }
 
     /// Rules have seen this direction's bodies as they stand: call [`crate::Body::advance`] on each.

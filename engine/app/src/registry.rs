@@ -15,6 +15,7 @@ pub type Installer = fn(&Node) -> Result<Entry>;
 
 pub(crate) struct Installed<P: Protocol> {
     pub settings: P::Settings,
+    pub inline: bool,
     pub loggers: Vec<P::LogOptions>,
 }
 
@@ -79,13 +80,14 @@ pub fn install<P: Protocol>(config: &Node) -> Result<Entry> {
             setting("detection-ports.dp").parse(default, "ports such as \"53, 5353\"", parse_ports)?;
         Ok(Binding { mode, ports })
     };
+    let inline = config.at("stream.inline").flag_or_auto()?.unwrap_or(false);
     Ok(Entry {
         info: P::INFO,
         keywords: P::KEYWORDS.iter().map(|keyword| keyword.declaration).collect(),
         log_needs: 0,
         bindings: [bind(Transport::Tcp)?, bind(Transport::Udp)?],
         probe: P::probe,
-        factory: Box::new(Installed::<P> { settings: P::settings(section)?, loggers: Vec::new() }),
+        factory: Box::new(Installed::<P> { settings: P::settings(section)?, inline, loggers: Vec::new() }),
     })
 }
 

@@ -53,7 +53,6 @@ pub trait AnyTransaction {
     /// Records that rules have seen this direction as it stands.
     fn inspected(&mut self, direction: Direction);
     fn is_loggable(&self) -> bool;
-    fn log_direction(&self) -> Direction;
     fn log_for_alert(&self, json: &mut Json);
 }
 
@@ -84,6 +83,7 @@ pub trait Session: Send {
 
     /// `logger` is what [`crate::Registry::add_logger`] returned.
     fn records(&self, position: usize, logger: usize) -> usize;
+    fn log_direction(&self, position: usize, logger: usize) -> Direction;
     fn log(&self, position: usize, logger: usize, record: usize, json: &mut Json);
 }
 
@@ -150,10 +150,6 @@ impl<P: Protocol> AnyTransaction for Held<P> {
         self.transaction.logs_early() || self.is_complete()
     }
 
-    fn log_direction(&self) -> Direction {
-        self.transaction.log_direction()
-    }
-
     fn log_for_alert(&self, json: &mut Json) {
         P::log_for_alert(&self.transaction, self.slot.id, json);
     }
@@ -207,7 +203,18 @@ impl<P: Protocol> Running<P> {
     ) -> (&'a mut P, Context<'a, P>) {
         let Self { installed, transport, parser, transactions } = self;
         let settings = &installed.settings;
-        (parser, Context { settings, transport: *transport, signals, needs, direction, transactions })
+        (
+            parser,
+            Context {
+                settings,
+                inline: installed.inline,
+                transport: *transport,
+                signals,
+                needs,
+                direction,
+                transactions,
+            },
+        )
     }
 }
 
@@ -274,6 +281,10 @@ impl<P: Protocol> Session for Running<P> {
 
     fn records(&self, position: usize, logger: usize) -> usize {
         P::records(&self.transactions.live[position].transaction, &self.installed.loggers[logger])
+    }
+
+    fn log_direction(&self, position: usize, logger: usize) -> Direction {
+        P::log_direction(&self.transactions.live[position].transaction, &self.installed.loggers[logger])
     }
 
     fn log(&self, position: usize, logger: usize, record: usize, json: &mut Json) {

@@ -15,8 +15,13 @@ pub enum Problem {
     /// With what it seems to be instead.
     NotACapture(&'static str),
     EmptyFolder,
-    Truncated { packets: u64 },
-    Damaged { packets: u64, offset: u64 },
+    Truncated {
+        packets: u64,
+    },
+    Damaged {
+        packets: u64,
+        offset: u64,
+    },
 }
 
 impl Problem {
@@ -59,13 +64,18 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreadable(error) => write!(f, "The capture can't be read: {error}."),
-            Self::NotACapture(seems) => write!(f, "This is not a pcap or pcapng capture: it seems to be {seems}."),
+            Self::NotACapture(seems) => {
+                write!(f, "This is not a pcap or pcapng capture: it seems to be {seems}.")
+            }
             Self::EmptyFolder => write!(f, "The folder holds no pcap or pcapng capture."),
             Self::Truncated { packets } => {
                 write!(f, "The capture is cut short; the {packets} whole packets before the cut were read.")
             }
             Self::Damaged { packets, offset } => {
-                write!(f, "The capture is damaged at byte {offset}; only the {packets} packets before it were read.")
+                write!(
+                    f,
+                    "The capture is damaged at byte {offset}; only the {packets} packets before it were read."
+                )
             }
         }
     }

@@ -43,7 +43,8 @@ fn read_head(input: &mut impl Read) -> Result<Vec<u8>, Problem> {
 
 impl CaptureFile {
     pub fn open(path: &Path, bytes_read: Arc<AtomicU64>) -> Result<Self, Problem> {
-        let mut input: Box<dyn Read + Send> = Box::new(Counted(File::open(path).map_err(Problem::Unreadable)?, bytes_read));
+        let mut input: Box<dyn Read + Send> =
+            Box::new(Counted(File::open(path).map_err(Problem::Unreadable)?, bytes_read));
         let mut head = read_head(&mut input)?;
         if head.starts_with(&[0x1f, 0x8b]) {
             input = Box::new(MultiGzDecoder::new(Cursor::new(head).chain(input)));

@@ -23,7 +23,8 @@ impl Files {
         let (waiting, bytes_read, warnings) = Default::default();
         let mut files = Self { current: None, waiting, bytes_read, bytes_total: 0, warnings };
         if !path.is_dir() {
-            files.current = Some((path.to_owned(), CaptureFile::open(path, files.bytes_read.clone()).map_err(fail)?));
+            files.current =
+                Some((path.to_owned(), CaptureFile::open(path, files.bytes_read.clone()).map_err(fail)?));
             files.bytes_total = size(path);
             return Ok(files);
         }
@@ -33,7 +34,10 @@ impl Files {
             match path.is_file().then(|| CaptureFile::open(&path, Arc::default())) {
                 Some(Ok(mut file)) => {
                     let mut first = None;
-                    while first.is_none() && file.batch(&mut |frames| first = frames.first().map(|f| f.time)).unwrap_or(false) {}
+                    while first.is_none()
+                        && file.batch(&mut |frames| first = frames.first().map(|f| f.time)).unwrap_or(false)
+                    {
+                    }
                     files.bytes_total += size(&path);
                     captures.push((first, path));
                 }
@@ -60,7 +64,9 @@ impl Source for Files {
         match file.batch(take) {
             Ok(true) => return Ok(true),
             Ok(false) => {}
-            Err(problem @ Problem::Unreadable(_)) => return Err(CaptureError { path: path.clone(), problem }),
+            Err(problem @ Problem::Unreadable(_)) => {
+                return Err(CaptureError { path: path.clone(), problem });
+            }
             Err(problem) => self.warnings.push(CaptureError { path: path.clone(), problem }),
         }
         self.current = None;

@@ -39,7 +39,8 @@ impl Format {
     /// The format of a file that starts so, and the length of its header.
     pub fn recognise(start: &[u8]) -> Option<(Self, usize)> {
         if start.starts_with(&SECTION_MAGIC) {
-            let known_order = matches!(start.get(8..12)?, [0x1a, 0x2b, 0x3c, 0x4d] | [0x4d, 0x3c, 0x2b, 0x1a]);
+            let known_order =
+                matches!(start.get(8..12)?, [0x1a, 0x2b, 0x3c, 0x4d] | [0x4d, 0x3c, 0x2b, 0x1a]);
             return known_order.then(|| (Self::Pcapng(Section::default()), 0));
         }
         let (rest, header) = pcap_parser::parse_pcap_header(start).ok()?;
@@ -66,10 +67,12 @@ fn pcap_record<'a>(header: &PcapHeader, bytes: &'a [u8]) -> Record<'a> {
     };
     match parsed {
         Ok((rest, record)) => {
-            let micros = if header.is_nanosecond_precision() { record.ts_usec / 1000 } else { record.ts_usec };
+            let micros =
+                if header.is_nanosecond_precision() { record.ts_usec / 1000 } else { record.ts_usec };
             let time = Timestamp::new(record.ts_sec.into(), micros);
             // The upper bits of the link type describe a frame check sequence.
-            let frame = Frame { time, bytes: record.data, length: record.origlen, link: header.network.0 as u16 };
+            let frame =
+                Frame { time, bytes: record.data, length: record.origlen, link: header.network.0 as u16 };
             Record::Whole(bytes.len() - rest.len(), Some(frame))
         }
         Err(nom::Err::Incomplete(nom::Needed::Size(more))) if more.get() < MAX_RECORD => Record::Partial,
@@ -107,17 +110,27 @@ impl Section {
                 let ticks = u64::from(packet.ts_high) << 32 | u64::from(packet.ts_low);
                 self.frame(packet.if_id, Some(ticks), packet.data, packet.caplen, packet.origlen)
             }
-            Ok((_, Block::SimplePacket(packet))) => self.frame(0, None, packet.data, packet.origlen, packet.origlen),
+            Ok((_, Block::SimplePacket(packet))) => {
+                self.frame(0, None, packet.data, packet.origlen, packet.origlen)
+            }
             _ => None,
         };
         frame.map_or(Record::Damaged, |frame| Record::Whole(length, Some(frame)))
     }
 
-    fn frame<'a>(&mut self, interface: u32, ticks: Option<u64>, padded: &'a [u8], kept: u32, length: u32) -> Option<Frame<'a>> {
+    fn frame<'a>(
+        &mut self,
+        interface: u32,
+        ticks: Option<u64>,
+        padded: &'a [u8],
+        kept: u32,
+        length: u32,
+    ) -> Option<Frame<'a>> {
         let Interface { link, ticks_per_second, offset } = *self.interfaces.get(interface as usize)?;
         if let Some(ticks) = ticks {
             let micros = u128::from(ticks % ticks_per_second) * 1_000_000 / u128::from(ticks_per_second);
-            self.time = Timestamp::new((ticks / ticks_per_second).saturating_add_signed(offset), micros as u32);
+            self.time =
+                Timestamp::new((ticks / ticks_per_second).saturating_add_signed(offset), micros as u32);
         }
         Some(Frame { time: self.time, bytes: &padded[..padded.len().min(kept as usize)], length, link })
     }

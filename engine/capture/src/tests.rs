@@ -27,7 +27,9 @@ fn block(big: bool, kind: u32, body: &[u32]) -> Vec<u8> {
 fn read(path: &Path) -> Result<(Vec<Seen>, Vec<&'static str>), String> {
     let mut files = Files::open(path).map_err(|error| error.problem.to_string())?;
     let mut seen = Vec::new();
-    let mut keep = |frames: &[Frame<'_>]| seen.extend(frames.iter().map(|f| (f.time.micros(), f.bytes.to_vec(), f.link)));
+    let mut keep = |frames: &[Frame<'_>]| {
+        seen.extend(frames.iter().map(|f| (f.time.micros(), f.bytes.to_vec(), f.link)))
+    };
     while files.batch(&mut keep).unwrap() {}
     Ok((seen, files.take_warnings().iter().map(|warning| warning.problem.code()).collect()))
 }

@@ -1,1 +1,27 @@
-//! Rule keywords, the compiler and the evaluator.
+//! Detection: rule text in, alerts out.
+//!
+//! `load` reads rules, and hands each option to its family in `keywords`, which adds to a draft. `compile`
+//! orders the finished rules and indexes them by class of flow and by fast pattern, into an immutable
+//! [`RuleSet`]. `evaluate` asks that index for candidates and tries them. No protocol is named here: their
+//! keywords come from the registry's declarations.
+
+mod comparison;
+mod compile;
+mod dataset;
+mod evaluate;
+mod expiring;
+mod facts;
+mod keywords;
+mod load;
+mod program;
+mod rule;
+mod threshold;
+mod trace;
+
+pub use compile::{Evaluator, RuleSet};
+pub use evaluate::{Alert, Detector, FlowMemory};
+pub use facts::{Facts, FlowEvent, Recognised};
+pub use keywords::{KeywordHelp, Variables, catalogue};
+pub use load::{Loader, Note, RuleCounts, Severity};
+pub use rule::{Action, Meta, Target};
+pub use trace::{Explainer, Miss, NoTrace, Tracer};

@@ -1,1 +1,21 @@
-//! EVE records and where they go.
+//! EVE: records as JSON lines, and where they go.
+//!
+//! [`Outputs`] is the configuration and the open sinks, which workers share. Each worker has a [`Writer`],
+//! which renders straight into its own batches and takes a sink's lock only to hand one over.
+
+mod alert;
+mod anomaly;
+mod community_id;
+mod flow;
+mod header;
+mod outputs;
+mod sink;
+mod stats;
+mod writer;
+
+pub use alert::{AlertRecord, RuleText};
+pub use flow::AppNames;
+pub use header::{Occasion, Variables};
+pub use outputs::Outputs;
+pub use stats::{ProtocolCounts, Stats};
+pub use writer::Writer;

@@ -33,7 +33,10 @@ struct Datagram {
 
 impl Datagram {
     fn footprint(&self) -> usize {
-        size_of::<Self>() + 128 + self.payload.capacity() + self.owners.capacity() * size_of::<Option<(u16, u16)>>()
+        size_of::<Self>()
+            + 128
+            + self.payload.capacity()
+            + self.owners.capacity() * size_of::<Option<(u16, u16)>>()
     }
 }
 
@@ -50,7 +53,13 @@ impl Defragmenter {
     }
 
     /// Takes a packet that is a fragment, and returns the frame that it completes.
-    pub fn add(&mut self, packet: &mut Packet<'_>, time: Timestamp, settings: &Settings, counters: &mut Counters) -> Option<(LinkType, Vec<u8>)> {
+    pub fn add(
+        &mut self,
+        packet: &mut Packet<'_>,
+        time: Timestamp,
+        settings: &Settings,
+        counters: &mut Counters,
+    ) -> Option<(LinkType, Vec<u8>)> {
         let ip = packet.ip?;
         let (fragment, v6) = (ip.fragment?, ip.is_v6());
         counters.bump(if v6 { Counter::Ipv6Fragments } else { Counter::Ipv4Fragments });
@@ -95,7 +104,8 @@ impl Defragmenter {
         if !fragment.more {
             datagram.length.get_or_insert(end);
         }
-        datagram.filled += datagram.owners[datagram.filled..].iter().take_while(|owner| owner.is_some()).count();
+        datagram.filled +=
+            datagram.owners[datagram.filled..].iter().take_while(|owner| owner.is_some()).count();
 
         match (datagram.length, &datagram.head) {
             (Some(length), Some((link, head, ip_at))) if datagram.filled * BLOCK >= length => {
@@ -169,7 +179,12 @@ mod tests {
     use linsang_wire::build;
     use proptest::prelude::*;
 
-    fn add(defragmenter: &mut Defragmenter, frame: &[u8], second: u64, counters: &mut Counters) -> Option<Vec<u8>> {
+    fn add(
+        defragmenter: &mut Defragmenter,
+        frame: &[u8],
+        second: u64,
+        counters: &mut Counters,
+    ) -> Option<Vec<u8>> {
         let mut packet = Packet::decode(frame, LinkType::ETHERNET, false, counters);
         let settings = Settings::new(&Node::default()).unwrap();
         defragmenter.add(&mut packet, Timestamp::new(second, 0), &settings, counters).map(|whole| whole.1)

@@ -53,10 +53,14 @@ impl Flow {
             Address::V4(bits) => [0, u64::from(bits)],
             Address::V6(bits) => [(bits >> 64) as u64, bits as u64],
         };
-        let ports = u64::from(tuple.source_port) << 24 | u64::from(tuple.destination_port) << 8 | u64::from(tuple.protocol);
-        let words = [halves(tuple.source), halves(tuple.destination), [ports, vlans.bits()], [time.micros(), 0]];
+        let ports = u64::from(tuple.source_port) << 24
+            | u64::from(tuple.destination_port) << 8
+            | u64::from(tuple.protocol);
+        let words =
+            [halves(tuple.source), halves(tuple.destination), [ports, vlans.bits()], [time.micros(), 0]];
         let mixed = words.as_flattened().iter().fold(0u64, |state, word| {
-            let product = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            let product =
+                (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15).wrapping_mul(0xbf58_476d_1ce4_e5b9);
             product ^ product >> 29
         });
         let sides = PerDirection::default();
@@ -106,7 +110,9 @@ impl Flow {
     pub fn state(&self) -> FlowState {
         match &self.tcp {
             Some(connection) => connection.state().flow_state(),
-            None if self.tuple.protocol != protocol::TCP && self.sides.0.iter().all(|side| side.packets > 0) => {
+            None if self.tuple.protocol != protocol::TCP
+                && self.sides.0.iter().all(|side| side.packets > 0) =>
+            {
                 FlowState::Established
             }
             None => FlowState::New,

@@ -60,7 +60,14 @@ impl Reassembly {
 
     /// Adds a segment. Nobody will read what lies before `wanted_from`.
     #[inline]
-    pub fn insert(&mut self, start: u64, bytes: &[u8], wanted_from: u64, policy: Policy, counters: &mut Counters) {
+    pub fn insert(
+        &mut self,
+        start: u64,
+        bytes: &[u8],
+        wanted_from: u64,
+        policy: Policy,
+        counters: &mut Counters,
+    ) {
         let segment = (start, start + bytes.len() as u64);
         if start != self.end() || self.early_bytes > 0 {
             return self.insert_disordered(segment, bytes, policy, counters);
@@ -101,7 +108,10 @@ impl Reassembly {
                     break;
                 }
                 self.early_bytes += (next - covered) as usize;
-                self.parts.insert(at, Part { start: covered, end: next, segment, early: new(covered, next).into() });
+                self.parts.insert(
+                    at,
+                    Part { start: covered, end: next, segment, early: new(covered, next).into() },
+                );
                 at += 1;
             }
             if next == segment.1 {
@@ -134,10 +144,15 @@ impl Reassembly {
             return at;
         }
         let Some(old) = self.parts.remove(at) else { return at };
-        for (from, to, segment) in [(old.start, start, old.segment), (start, end, segment), (end, old.end, old.segment)] {
+        for (from, to, segment) in
+            [(old.start, start, old.segment), (start, end, segment), (end, old.end, old.segment)]
+        {
             if from < to {
                 let early = old.early.get((from - old.start) as usize..(to - old.start) as usize);
-                self.parts.insert(at, Part { start: from, end: to, segment, early: early.unwrap_or_default().into() });
+                self.parts.insert(
+                    at,
+                    Part { start: from, end: to, segment, early: early.unwrap_or_default().into() },
+                );
                 at += 1;
             }
         }
@@ -209,7 +224,8 @@ mod tests {
 
     #[test]
     fn overlaps_follow_the_receiver() {
-        let segments = [(1, b"AA".to_vec()), (4, b"BB".to_vec()), (4, b"ccc".to_vec()), (0, b"dddd".to_vec())];
+        let segments =
+            [(1, b"AA".to_vec()), (4, b"BB".to_vec()), (4, b"ccc".to_vec()), (0, b"dddd".to_vec())];
         let text = |policy| String::from_utf8(assemble(policy, &segments).slice(0, 9).to_vec()).unwrap();
         let policies = [Policy::First, Policy::Last, Policy::Bsd, Policy::Linux];
         assert_eq!(policies.map(text), ["dAAdBBc", "ddddccc", "ddddBBc", "ddddccc"]);

@@ -20,9 +20,15 @@ impl Settings {
 impl Connection {
     /// The directions to parse after a segment, in order.
     #[inline]
-    pub fn to_parse(&self, direction: Direction, flags: TcpFlags, settings: &Settings) -> [Option<Direction>; 2] {
+    pub fn to_parse(
+        &self,
+        direction: Direction,
+        flags: TcpFlags,
+        settings: &Settings,
+    ) -> [Option<Direction>; 2] {
         let at_once = settings.inline || self.one_sided;
-        let closing = self.state() == TcpState::Closed || (flags.has(TcpFlags::FIN) && self.state() > TcpState::Established);
+        let closing = self.state() == TcpState::Closed
+            || (flags.has(TcpFlags::FIN) && self.state() > TcpState::Established);
         [(!at_once || closing).then_some(direction.opposite()), (at_once || closing).then_some(direction)]
     }
 
@@ -30,11 +36,18 @@ impl Connection {
     #[inline]
     fn horizon(&self, direction: Direction, ending: bool, settings: &Settings) -> u64 {
         let sender = &self.senders[direction];
-        (if ending || settings.inline { sender.sent } else { sender.acked.min(sender.sent) }).min(settings.depth)
+        (if ending || settings.inline { sender.sent } else { sender.acked.min(sender.sent) })
+            .min(settings.depth)
     }
 
     #[inline]
-    pub fn next_piece(&mut self, direction: Direction, ending: bool, settings: &Settings, counters: &mut Counters) -> Option<Piece> {
+    pub fn next_piece(
+        &mut self,
+        direction: Direction,
+        ending: bool,
+        settings: &Settings,
+        counters: &mut Counters,
+    ) -> Option<Piece> {
         let horizon = self.horizon(direction, ending, settings);
         let sender = &mut self.senders[direction];
         // An acknowledgement of bytes that were never seen may only be ahead of them in the capture.
@@ -59,7 +72,13 @@ impl Connection {
     /// The bytes that no stream rule has seen yet, or that an inline window holds, and whether they are due.
     /// `tracked` is what became of the packet; none means that the stream is being flushed.
     #[inline]
-    pub fn to_inspect(&self, direction: Direction, tracked: Option<Tracked>, ending: bool, settings: &Settings) -> (StreamView<'_>, bool) {
+    pub fn to_inspect(
+        &self,
+        direction: Direction,
+        tracked: Option<Tracked>,
+        ending: bool,
+        settings: &Settings,
+    ) -> (StreamView<'_>, bool) {
         let (stream, chunk) = (&self.senders[direction].stream, settings.chunk_sizes[direction]);
         if !stream.is_inspected() {
             return (StreamView::default(), false);
@@ -68,12 +87,14 @@ impl Connection {
         let fresh = horizon.saturating_sub(stream.inspected);
         if settings.inline {
             let start = stream.inspected.min(horizon.saturating_sub(chunk));
-            let due = (fresh > 0 || stream.has_stranded()) && matches!(tracked, None | Some(Tracked::Streamed(_)));
+            let due =
+                (fresh > 0 || stream.has_stranded()) && matches!(tracked, None | Some(Tracked::Streamed(_)));
             return (stream.view(start, horizon), due);
         }
         let view = stream.view(stream.inspected, horizon);
         let urgent = tracked.is_none() || stream.inspection_due || self.state() > TcpState::Established;
-        let due = !view.is_empty() && (urgent || fresh >= chunk || horizon >= settings.depth || stream.has_stranded());
+        let due = !view.is_empty()
+            && (urgent || fresh >= chunk || horizon >= settings.depth || stream.has_stranded());
         (view, due)
     }
 

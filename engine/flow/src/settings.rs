@@ -37,14 +37,16 @@ impl Settings {
                 section.at("closed").number(closed)?,
             ])
         };
-        let memory = |node: &Node, default| node.size(default).map(|size| if size == 0 { usize::MAX } else { size });
+        let memory =
+            |node: &Node, default| node.size(default).map(|size| if size == 0 { usize::MAX } else { size });
         let chunk = |key| reassembly.at(key).size(2560).map(|size| size as u64);
         if !reassembly.at("randomize-chunk-size").flag(false)? {
             reassembly.at("randomize-chunk-range").accept();
         }
         Ok(Self {
             // Suricata budgets its flows and their TCP state apart; here they are one record.
-            flow_memory: memory(config.at("flow.memcap"), 32 << 20)?.saturating_add(memory(stream.at("memcap"), 64 << 20)?),
+            flow_memory: memory(config.at("flow.memcap"), 32 << 20)?
+                .saturating_add(memory(stream.at("memcap"), 64 << 20)?),
             reassembly_memory: memory(reassembly.at("memcap"), 256 << 20)?,
             defrag_memory: memory(config.at("defrag.memcap"), 16 << 20)?,
             defrag_timeout: config.at("defrag.timeout").number(60)?,
@@ -54,7 +56,10 @@ impl Settings {
             inline: stream.at("inline").flag_or_auto()?.unwrap_or(false),
             validate_checksums: stream.at("checksum-validation").flag(true)?,
             depth: memory(reassembly.at("depth"), 0)? as u64,
-            chunk_sizes: linsang_base::PerDirection::new(chunk("toserver-chunk-size")?, chunk("toclient-chunk-size")?),
+            chunk_sizes: linsang_base::PerDirection::new(
+                chunk("toserver-chunk-size")?,
+                chunk("toclient-chunk-size")?,
+            ),
             timeouts: [
                 timeouts("tcp", [30, 300, 10])?,
                 timeouts("udp", [30, 300, 0])?,
@@ -85,14 +90,19 @@ impl Settings {
 fn policies(section: &Node) -> Result<Vec<(AddressSet, Policy)>> {
     let mut policies = Vec::new();
     for system in section.children() {
-        let policy = Policy::named(system.key()).ok_or_else(|| system.error("is not a known host-os-policy"))?;
+        let policy =
+            Policy::named(system.key()).ok_or_else(|| system.error("is not a known host-os-policy"))?;
         for hosts in system.texts() {
-            let hosts = AddressSet::parse(hosts).ok_or_else(|| system.error(format!("has \"{hosts}\", which is no address")))?;
+            let hosts = AddressSet::parse(hosts)
+                .ok_or_else(|| system.error(format!("has \"{hosts}\", which is no address")))?;
             policies.push((hosts, policy));
         }
     }
     policies.sort_by_key(|(hosts, _)| {
-        (hosts.v4.ranges().first().map(|range| range.1 - range.0), hosts.v6.ranges().first().map(|range| range.1 - range.0))
+        (
+            hosts.v4.ranges().first().map(|range| range.1 - range.0),
+            hosts.v6.ranges().first().map(|range| range.1 - range.0),
+        )
     });
     Ok(policies)
 }

@@ -28,6 +28,7 @@ pub struct Stream {
     /// The parser waits for this offset, or passes over all before it.
     awaited: u64,
     skipping: bool,
+    pub(crate) gapped: bool,
     pub(crate) inspected: u64,
     /// Inspected bytes that are kept all the same, to be seen again beside newer ones.
     pub(crate) history: u32,
@@ -46,7 +47,10 @@ pub struct StreamView<'a> {
 impl<'a> StreamView<'a> {
     /// Each stretch between gaps.
     pub fn chunks(self) -> impl Iterator<Item = &'a [u8]> {
-        self.stranded.iter().map(|chunk| &**chunk).chain(Some(self.latest).filter(|latest| !latest.is_empty()))
+        self.stranded
+            .iter()
+            .map(|chunk| &**chunk)
+            .chain(Some(self.latest).filter(|latest| !latest.is_empty()))
     }
 
     pub fn is_empty(self) -> bool {
@@ -139,6 +143,7 @@ impl Stream {
             self.inspected = resume;
         }
         self.reassembly.jump(resume);
+        self.gapped = true;
         counters.bump(Counter::TcpGaps);
         (self.is_parsed() && !harmless).then(|| {
             let lost = resume - self.parsed;

@@ -86,7 +86,12 @@ impl<S: Default> FlowTable<S> {
 
     /// Runs `visit` on the flow with this key, if there is one, and keeps its timer right.
     #[inline]
-    pub fn visit<R>(&mut self, key: &Key, settings: &Settings, visit: impl FnOnce(&mut Flow, &mut S) -> R) -> Option<R> {
+    pub fn visit<R>(
+        &mut self,
+        key: &Key,
+        settings: &Settings,
+        visit: impl FnOnce(&mut Flow, &mut S) -> R,
+    ) -> Option<R> {
         let hash = self.hasher.hash_one(key);
         let entry = self.entries.find_mut(hash, |entry| entry.key == *key)?;
         let result = visit(&mut entry.flow, &mut entry.state);
@@ -109,13 +114,15 @@ impl<S: Default> FlowTable<S> {
     }
 
     pub fn remove(&mut self, key: &Key) -> Option<(Flow, S)> {
-        let entry = self.entries.find_entry(self.hasher.hash_one(key), |entry| entry.key == *key).ok()?.remove().0;
+        let entry =
+            self.entries.find_entry(self.hasher.hash_one(key), |entry| entry.key == *key).ok()?.remove().0;
         Some((entry.flow, entry.state))
     }
 
     /// Takes out a flow that has timed out by `now`.
     pub fn pop_expired(&mut self, now: Timestamp, settings: &Settings) -> Option<(Flow, S, Ending)> {
-        self.pop_if(now.seconds(), |flow| flow.deadline(settings)).map(|(flow, state)| (flow, state, Ending::Timeout))
+        self.pop_if(now.seconds(), |flow| flow.deadline(settings))
+            .map(|(flow, state)| (flow, state, Ending::Timeout))
     }
 
     /// Takes out any flow, in an order that is the same on every run.
@@ -152,7 +159,13 @@ mod tests {
     use linsang_wire::{LinkType, build};
 
     /// Sends a datagram, and returns the client port of the flow that had to make room.
-    fn send(table: &mut FlowTable<()>, settings: &Settings, from: &str, to: &str, second: u64) -> Option<u16> {
+    fn send(
+        table: &mut FlowTable<()>,
+        settings: &Settings,
+        from: &str,
+        to: &str,
+        second: u64,
+    ) -> Option<u16> {
         let frame = build::udp(from.parse().unwrap(), to.parse().unwrap(), b"");
         let packet = Packet::decode(&frame, LinkType::ETHERNET, false, &mut Counters::default());
         let (tuple, time) = (packet.tuple().unwrap(), Timestamp::new(second, 0));
@@ -169,7 +182,8 @@ mod tests {
         send(&mut table, &settings, "10.0.0.1:1", "10.0.0.2:53", 0);
         send(&mut table, &settings, "10.0.0.1:2", "10.0.0.2:53", 0);
         send(&mut table, &settings, "10.0.0.2:53", "10.0.0.1:2", 1);
-        let mut expire = |second| table.pop_expired(Timestamp::new(second, 0), &settings).map(|e| e.0.tuple.source_port);
+        let mut expire =
+            |second| table.pop_expired(Timestamp::new(second, 0), &settings).map(|e| e.0.tuple.source_port);
         assert_eq!([expire(30), expire(31), expire(301), expire(302)], [None, Some(1), None, Some(2)]);
         assert!(table.is_empty());
     }

@@ -29,8 +29,17 @@ pub enum TcpState {
 
 impl TcpState {
     pub const fn name(self) -> &'static str {
-        ["syn_sent", "syn_recv", "established", "fin_wait1", "fin_wait2", "close_wait", "time_wait", "last_ack", "closed"]
-            [self as usize]
+        [
+            "syn_sent",
+            "syn_recv",
+            "established",
+            "fin_wait1",
+            "fin_wait2",
+            "close_wait",
+            "time_wait",
+            "last_ack",
+            "closed",
+        ][self as usize]
     }
 
     pub(crate) const fn flow_state(self) -> FlowState {
@@ -74,7 +83,18 @@ pub(crate) struct Sender {
 impl Sender {
     fn new(policy: Policy) -> Self {
         let (origin, earlier_origin, window_scale, stream) = Default::default();
-        Self { origin, earlier_origin, sent: 0, acked: 0, window_end: 0, window_scale, finished: false, flags: 0, policy, stream }
+        Self {
+            origin,
+            earlier_origin,
+            sent: 0,
+            acked: 0,
+            window_end: 0,
+            window_scale,
+            finished: false,
+            flags: 0,
+            policy,
+            stream,
+        }
     }
 
     /// Takes `seq` as the origin if there is none yet.
@@ -114,21 +134,31 @@ pub struct Connection {
 
 impl Connection {
     /// Starts to follow a flow if this segment allows it, turning the flow round if it came from the server.
-    pub fn open(flow: &mut Flow, direction: Direction, tcp: Tcp<'_>, settings: &Settings) -> Option<Direction> {
+    pub fn open(
+        flow: &mut Flow,
+        direction: Direction,
+        tcp: Tcp<'_>,
+        settings: &Settings,
+    ) -> Option<Direction> {
         let flags = tcp.flags();
         let (state, travels) = match (flags.has(Flag::SYN), flags.has(Flag::ACK)) {
             _ if flags.has(Flag::RST) || (flags.has(Flag::FIN) && flags.has(Flag::SYN)) => return None,
             (true, false) => (TcpState::SynSent, Direction::ToServer),
-            (true, true) if settings.midstream || settings.one_sided => (TcpState::SynReceived, Direction::ToClient),
+            (true, true) if settings.midstream || settings.one_sided => {
+                (TcpState::SynReceived, Direction::ToClient)
+            }
             (false, true) if settings.midstream => (TcpState::Established, direction),
             _ => return None,
         };
         if travels != direction {
             flow.turn_round();
         }
-        let senders = PerDirection::from_fn(|towards| Sender::new(settings.policy(flow.tuple_towards(towards).destination)));
+        let senders = PerDirection::from_fn(|towards| {
+            Sender::new(settings.policy(flow.tuple_towards(towards).destination))
+        });
         let midstream = state != TcpState::SynSent;
-        let mut connection = Self { state, reset: None, midstream, one_sided: settings.one_sided, senders, charged: 0 };
+        let mut connection =
+            Self { state, reset: None, midstream, one_sided: settings.one_sided, senders, charged: 0 };
         for sender in &mut connection.senders.0 {
             sender.stream.history = settings.history();
         }
@@ -147,6 +177,10 @@ impl Connection {
     /// All the flags that one side has sent.
     pub fn flags(&self, direction: Direction) -> u8 {
         self.senders[direction].flags
+    }
+
+    pub fn has_gap(&self, direction: Direction) -> bool {
+        self.senders[direction].stream.gapped
     }
 
     /// How many sequence numbers one side has used, counting its SYN.
@@ -212,7 +246,12 @@ impl Connection {
             Tracked::Followed
         } else if budget.has_room(payload.len()) {
             let kept = &payload[..(end.min(settings.depth) - start) as usize];
-            sender.stream.insert(start, kept, if settings.inline { Policy::First } else { sender.policy }, counters);
+            sender.stream.insert(
+                start,
+                kept,
+                if settings.inline { Policy::First } else { sender.policy },
+                counters,
+            );
             Tracked::Streamed(start + kept.len() as u64)
         } else {
             counters.bump(Counter::TcpSegmentDrops);
@@ -235,7 +274,9 @@ impl Connection {
         }
         if tcp.flags().has(Flag::ACK) {
             // From the client, this is the third step of a split handshake, and needs the server's SYN.
-            if (direction == Direction::ToServer && receiver.origin.is_none()) || !receiver.is_answered_by(tcp.ack(), receiver.sent) {
+            if (direction == Direction::ToServer && receiver.origin.is_none())
+                || !receiver.is_answered_by(tcp.ack(), receiver.sent)
+            {
                 return false;
             }
             receiver.acked = receiver.offset(tcp.ack()) as u64;
@@ -256,7 +297,9 @@ impl Connection {
         let blind = self.midstream || self.one_sided;
         let (sender, receiver) = self.senders.split(direction);
         let start = sender.offset(tcp.seq());
-        let reach = |side: &Sender| (if blind { side.sent + UNKNOWN_WINDOW } else { side.window_end.max(side.sent) }) as i64 + 1;
+        let reach = |side: &Sender| {
+            (if blind { side.sent + UNKNOWN_WINDOW } else { side.window_end.max(side.sent) }) as i64 + 1
+        };
         // A segment that continues the stream is taken whatever the window: the capture may lack the update.
         if start > sender.sent as i64 + 1 && start + length as i64 > reach(sender) {
             return None;
@@ -269,7 +312,8 @@ impl Connection {
             if acked >= receiver.acked as i64 {
                 let scale = receiver.window_scale.and(sender.window_scale).unwrap_or(0);
                 receiver.acked = acked as u64;
-                receiver.window_end = receiver.window_end.max(receiver.acked + (u64::from(tcp.window()) << scale));
+                receiver.window_end =
+                    receiver.window_end.max(receiver.acked + (u64::from(tcp.window()) << scale));
             }
         }
         Some(start)
@@ -281,8 +325,13 @@ impl Connection {
             (TcpState::SynSent | TcpState::SynReceived, _) => {
                 // Without the SYN-ACK, only a capture that is known to lack a direction can go on.
                 let answered = self.state == TcpState::SynReceived || self.one_sided;
-                let in_window = sender.origin.is_some() && (0..=sender.window_end.max(sender.sent) as i64).contains(&sender.offset(tcp.seq()));
-                if !(answered && tcp.flags().has(Flag::ACK) && in_window && receiver.is_answered_by(tcp.ack(), receiver.sent.max(receiver.window_end))) {
+                let in_window = sender.origin.is_some()
+                    && (0..=sender.window_end.max(sender.sent) as i64).contains(&sender.offset(tcp.seq()));
+                if !(answered
+                    && tcp.flags().has(Flag::ACK)
+                    && in_window
+                    && receiver.is_answered_by(tcp.ack(), receiver.sent.max(receiver.window_end)))
+                {
                     return None;
                 }
                 self.midstream |= self.state == TcpState::SynSent;
@@ -323,12 +372,15 @@ impl Connection {
             }
         } else {
             let at = sender.offset(tcp.seq());
-            if !(sender.acked.min(sender.sent) as i64..=sender.sent.max(sender.acked) as i64 + 1).contains(&at) {
+            if !(sender.acked.min(sender.sent) as i64..=sender.sent.max(sender.acked) as i64 + 1)
+                .contains(&at)
+            {
                 return Tracked::Refused;
             }
             sender.acked = sender.acked.max((at as u64).min(sender.sent));
             if acknowledges && receiver.origin.is_some() {
-                receiver.acked = receiver.acked.max(receiver.offset(tcp.ack()).clamp(0, receiver.sent as i64) as u64);
+                receiver.acked =
+                    receiver.acked.max(receiver.offset(tcp.ack()).clamp(0, receiver.sent as i64) as u64);
             }
         }
         if self.state != TcpState::Closed {

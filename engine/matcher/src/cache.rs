@@ -43,13 +43,21 @@ impl Cache {
     fn store(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let staged = path.with_extension(format!("{}.{FORMAT}", std::process::id()));
-        fs::write(&staged, bytes).and_then(|()| fs::rename(&staged, path)).inspect_err(|_| _ = fs::remove_file(&staged))
+        fs::write(&staged, bytes)
+            .and_then(|()| fs::rename(&staged, path))
+            .inspect_err(|_| _ = fs::remove_file(&staged))
     }
 
     pub fn finish(self) -> Option<String> {
         for entry in self.folder.read_dir().into_iter().flatten().flatten() {
-            let unused = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
-            if entry.path().extension().is_some_and(|extension| extension == FORMAT) && unused > Some(KEPT_UNUSED) {
+            let unused = entry
+                .metadata()
+                .and_then(|metadata| metadata.modified())
+                .ok()
+                .and_then(|at| at.elapsed().ok());
+            if entry.path().extension().is_some_and(|extension| extension == FORMAT)
+                && unused > Some(KEPT_UNUSED)
+            {
                 _ = fs::remove_file(entry.path());
             }
         }
@@ -61,7 +69,14 @@ fn key(literals: &[Literal]) -> impl std::fmt::LowerHex {
     let mut hash = Sha256::new_with_prefix(FORMAT).chain_update(hyperscan::version());
     // Hyperscan compiles for the vector instructions of the machine that it is on.
     #[cfg(target_arch = "x86_64")]
-    hash.update([is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512bw"), is_x86_feature_detected!("avx512vbmi")].map(u8::from));
+    hash.update(
+        [
+            is_x86_feature_detected!("avx2"),
+            is_x86_feature_detected!("avx512bw"),
+            is_x86_feature_detected!("avx512vbmi"),
+        ]
+        .map(u8::from),
+    );
     for literal in literals {
         hash.update((literal.bytes.len() as u32).to_le_bytes());
         hash.update([u8::from(literal.caseless), u8::from(literal.once)]);

@@ -99,7 +99,9 @@ impl Database {
         };
         let texts: Vec<String> = literals.iter().map(escape).collect();
         let pointers: Vec<*const c_char> = texts.iter().map(|text| text.as_ptr().cast()).collect();
-        let flag = |literal: &Literal| (CASELESS * c_uint::from(literal.caseless)) | (SINGLE_MATCH * c_uint::from(literal.once));
+        let flag = |literal: &Literal| {
+            (CASELESS * c_uint::from(literal.caseless)) | (SINGLE_MATCH * c_uint::from(literal.once))
+        };
         let flags: Vec<c_uint> = literals.iter().map(flag).collect();
         let count = literals.len() as c_uint;
         let ids: Vec<c_uint> = (0..count).collect();
@@ -108,7 +110,17 @@ impl Database {
         // On failure Hyperscan sets `error` to a structure that is ours to free.
         unsafe {
             let (flags, ids) = (flags.as_ptr(), ids.as_ptr());
-            if hs_compile_multi(pointers.as_ptr(), flags, ids, count, BLOCK_MODE, null(), &mut database, &mut error) == 0 {
+            if hs_compile_multi(
+                pointers.as_ptr(),
+                flags,
+                ids,
+                count,
+                BLOCK_MODE,
+                null(),
+                &mut database,
+                &mut error,
+            ) == 0
+            {
                 return Ok(Self::own(database));
             }
             let message = CStr::from_ptr((*error).message).to_string_lossy().into_owned();
@@ -156,7 +168,9 @@ impl Database {
             scratch.grow_for(self);
         }
         // SAFETY: the scratch space was grown for this database, and nothing else is using it.
-        let status = unsafe { hs_scan(self.raw, haystack.as_ptr().cast(), length, 0, scratch.raw, on_match::<F>, context) };
+        let status = unsafe {
+            hs_scan(self.raw, haystack.as_ptr().cast(), length, 0, scratch.raw, on_match::<F>, context)
+        };
         assert_eq!(status, 0, "Hyperscan could not scan");
     }
 }

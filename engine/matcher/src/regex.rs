@@ -54,7 +54,14 @@ impl Code {
         let options = options.0 | PCRE2_NEVER_UTF;
         // SAFETY: each pointer and length is a live slice's or a local's.
         unsafe {
-            let code = pcre2_compile_8(pattern.as_ptr(), pattern.len(), options, &mut error, &mut offset, null_mut());
+            let code = pcre2_compile_8(
+                pattern.as_ptr(),
+                pattern.len(),
+                options,
+                &mut error,
+                &mut offset,
+                null_mut(),
+            );
             NonNull::new(code).map(Self).ok_or_else(|| {
                 let length = pcre2_get_error_message_8(error, text.as_mut_ptr(), text.len());
                 (offset, String::from_utf8_lossy(&text[..length.max(0) as usize]).into_owned())
@@ -93,7 +100,12 @@ impl Regex {
     }
 
     /// The first match that starts at or after `from`.
-    pub fn find(&self, subject: &[u8], from: usize, scratch: &mut RegexScratch) -> Result<Option<Range<usize>>, TooMuchWork> {
+    pub fn find(
+        &self,
+        subject: &[u8],
+        from: usize,
+        scratch: &mut RegexScratch,
+    ) -> Result<Option<Range<usize>>, TooMuchWork> {
         let code = self.code.get_or_init(|| {
             let code = Code::compile(&self.pattern, self.options).expect("the pattern compiled before");
             // SAFETY: no other thread has this pattern yet. Where the JIT fails, PCRE2 interprets.
@@ -101,7 +113,17 @@ impl Regex {
             code
         });
         // SAFETY: the subject is a live slice, PCRE2 checks `from`, and the scratch space is ours alone.
-        let found = unsafe { pcre2_match_8(code.0.as_ptr(), subject.as_ptr(), subject.len(), from, 0, scratch.data, scratch.context) };
+        let found = unsafe {
+            pcre2_match_8(
+                code.0.as_ptr(),
+                subject.as_ptr(),
+                subject.len(),
+                from,
+                0,
+                scratch.data,
+                scratch.context,
+            )
+        };
         match found {
             0.. => {
                 scratch.captured = if found == 0 { CAPTURES as usize } else { found as usize };
@@ -128,7 +150,8 @@ impl RegexScratch {
     pub fn new(limits: RegexLimits) -> Self {
         // SAFETY: the blocks are checked before use; a null stack means PCRE2's small default.
         unsafe {
-            let (data, context) = (pcre2_match_data_create_8(CAPTURES, null_mut()), pcre2_match_context_create_8(null_mut()));
+            let (data, context) =
+                (pcre2_match_data_create_8(CAPTURES, null_mut()), pcre2_match_context_create_8(null_mut()));
             assert!(!data.is_null() && !context.is_null(), "PCRE2 is out of memory");
             let stack = pcre2_jit_stack_create_8(32 << 10, JIT_STACK, null_mut());
             pcre2_jit_stack_assign_8(context, None, stack.cast());
@@ -186,6 +209,9 @@ mod tests {
 
     #[test]
     fn a_bad_pattern_says_where() {
-        assert_eq!(Regex::new(b"ab(c", RegexOptions::default()).unwrap_err(), (4, "missing closing parenthesis".into()));
+        assert_eq!(
+            Regex::new(b"ab(c", RegexOptions::default()).unwrap_err(),
+            (4, "missing closing parenthesis".into())
+        );
     }
 }

@@ -3,6 +3,7 @@
 mod dcerpc;
 mod dns;
 mod ftp;
+mod http;
 mod mdns;
 mod smb;
 mod smtp;
@@ -22,6 +23,7 @@ use linsang_app::{Installer, install};
 pub const ALL: &[Installer] = &[
     install::<dns::Dns>,
     install::<mdns::Mdns>,
+    install::<http::Http>,
     install::<tls::Tls>,
     install::<ssh::Ssh>,
     install::<smb::Smb>,

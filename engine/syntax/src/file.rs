@@ -38,8 +38,10 @@ pub fn statements(file: &[u8]) -> impl Iterator<Item = Statement<'_>> {
         (at + 1, line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end())
     });
     std::iter::from_fn(move || {
-        let (first_line, mut line) = lines.find(|(_, line)| !matches!(line.trim_ascii_start(), [] | [b'#', ..]))?;
-        let mut statement = Statement { text: Cow::Borrowed(""), fault: None, first_line, breaks: Vec::new() };
+        let (first_line, mut line) =
+            lines.find(|(_, line)| !matches!(line.trim_ascii_start(), [] | [b'#', ..]))?;
+        let mut statement =
+            Statement { text: Cow::Borrowed(""), fault: None, first_line, breaks: Vec::new() };
         loop {
             let continued = line.strip_suffix(b"\\");
             let bytes = continued.unwrap_or(line);

@@ -94,9 +94,9 @@ impl<'a> Word<'a> {
         }
         match self.text[1..].strip_suffix('"') {
             Some(inside) => Ok(Self { text: inside, at: self.at + 1 }),
-            None if self.text.ends_with('”') => {
-                Err(self.from(self.text.len() - '”'.len_utf8()).fault("a curly quote can't end a value; use a straight one (\")"))
-            }
+            None if self.text.ends_with('”') => Err(self
+                .from(self.text.len() - '”'.len_utf8())
+                .fault("a curly quote can't end a value; use a straight one (\")")),
             None => Err(match self.text[1..].rfind('"') {
                 Some(end) => self.from(end + 2).trim().fault("a ; is missing before this"),
                 None => self.fault("this value has no closing quote; a ; inside it must be written \\;"),

@@ -33,7 +33,9 @@ pub fn parse(text: &str) -> Result<Rule<'_>> {
     };
     let header = header(text.until(open))?;
     let Some(close) = text.text.strip_suffix(';').unwrap_or(text.text).strip_suffix(')').map(str::len) else {
-        return Err(text.from(open).fault("this bracket is not closed. A rule of several lines needs a \\ at the end of each"));
+        return Err(text
+            .from(open)
+            .fault("this bracket is not closed. A rule of several lines needs a \\ at the end of each"));
     };
     Ok(Rule { header, options: options(text.until(close).from(open + 1)) })
 }
@@ -64,7 +66,11 @@ fn header(mut rest: Word<'_>) -> Result<Header<'_>> {
         destination: next("a destination address")?,
         destination_ports: next("a destination port")?,
     };
-    if rest.trim().is_empty() { Ok(header) } else { Err(rest.trim().fault("the header has more than its seven parts")) }
+    if rest.trim().is_empty() {
+        Ok(header)
+    } else {
+        Err(rest.trim().fault("the header has more than its seven parts"))
+    }
 }
 
 /// Options end at each `;` that no backslash precedes, in quotes or not.
@@ -95,7 +101,8 @@ mod tests {
         let text = r#"alert tcp [1.1.1.1, 2.2.2.2] any -> any 80 (msg: "a\;b (c)"; nocase ; sid:1)"#;
         let rule = parse(text).unwrap();
         assert_eq!(rule.header.source.text, "[1.1.1.1, 2.2.2.2]");
-        let options: Vec<_> = rule.options.iter().map(|option| (option.name.text, option.value.text)).collect();
+        let options: Vec<_> =
+            rule.options.iter().map(|option| (option.name.text, option.value.text)).collect();
         assert_eq!(options, [("msg", r#""a\;b (c)""#), ("nocase", ""), ("sid", "1")]);
         assert!(rule.options.iter().all(|option| text[option.value.at..].starts_with(option.value.text)));
     }

@@ -8,7 +8,8 @@ fn sum(bytes: &[u8]) -> u64 {
     let (words, tail) = bytes.as_chunks::<4>();
     let mut last = [0; 4];
     last.iter_mut().zip(tail).for_each(|(to, from)| *to = *from);
-    words.iter().map(|word| u64::from(u32::from_ne_bytes(*word))).sum::<u64>() + u64::from(u32::from_ne_bytes(last))
+    words.iter().map(|word| u64::from(u32::from_ne_bytes(*word))).sum::<u64>()
+        + u64::from(u32::from_ne_bytes(last))
 }
 
 fn fold(mut sum: u64) -> [u8; 2] {

@@ -10,7 +10,12 @@ pub struct LinkType(pub u16);
 #[derive(Clone, Copy)]
 enum Framing {
     /// A header of this length, with an EtherType at this offset.
-    Typed { length: usize, at: usize, counter: Counter, short: Event },
+    Typed {
+        length: usize,
+        at: usize,
+        counter: Counter,
+        short: Event,
+    },
     Loopback,
     Ppp,
     Raw,
@@ -23,7 +28,12 @@ impl LinkType {
     #[inline]
     const fn framing(self) -> Option<Framing> {
         Some(match self.0 {
-            1 => Framing::Typed { length: 14, at: 12, counter: Counter::Ethernet, short: Event::EthernetTooSmall },
+            1 => Framing::Typed {
+                length: 14,
+                at: 12,
+                counter: Counter::Ethernet,
+                short: Event::EthernetTooSmall,
+            },
             113 => Framing::Typed { length: 16, at: 14, counter: Counter::Sll, short: Event::SllTooSmall },
             276 => Framing::Typed { length: 20, at: 0, counter: Counter::Sll2, short: Event::Sll2TooSmall },
             0 | 108 => Framing::Loopback,
@@ -132,7 +142,9 @@ fn by_ethertype<'a>(
                 if !packet.vlans.push(be16(tag, 0) & 0x0fff) {
                     return Err(Event::VlanTooManyLayers);
                 }
-                counters.bump([Counter::Vlan, Counter::VlanQinq, Counter::VlanQinqinq][packet.vlans.ids().len() - 1]);
+                counters.bump(
+                    [Counter::Vlan, Counter::VlanQinq, Counter::VlanQinqinq][packet.vlans.ids().len() - 1],
+                );
                 (ethertype, rest) = (be16(tag, 2), inner);
                 continue;
             }

@@ -146,6 +146,7 @@ impl<'a> Packet<'a> {
 
     /// The source and destination MAC addresses.
     pub fn macs(&self) -> Option<(&'a [u8], &'a [u8])> {
-        (self.link == LinkType::ETHERNET && self.frame.len() >= 14).then(|| (&self.frame[6..12], &self.frame[..6]))
+        (self.link == LinkType::ETHERNET && self.frame.len() >= 14)
+            .then(|| (&self.frame[6..12], &self.frame[..6]))
     }
 }

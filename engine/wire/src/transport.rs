@@ -132,7 +132,11 @@ impl Icmp<'_> {
         } else {
             &[(8, 0), (13, 14), (15, 16), (10, 9), (17, 18)]
         };
-        pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == self.kind()).map(|pair| pair.1)
+        pairs
+            .iter()
+            .flat_map(|&(a, b)| [(a, b), (b, a)])
+            .find(|pair| pair.0 == self.kind())
+            .map(|pair| pair.1)
     }
 
     /// Whether this is an ICMPv4 report on another packet.
@@ -142,7 +146,8 @@ impl Icmp<'_> {
 
     /// The identifier and sequence number, for the types that have them.
     pub fn query(self) -> Option<(u16, u16)> {
-        let has = if self.v6 { matches!(self.kind(), 128 | 129) } else { matches!(self.kind(), 0 | 8 | 13..=18) };
+        let has =
+            if self.v6 { matches!(self.kind(), 128 | 129) } else { matches!(self.kind(), 0 | 8 | 13..=18) };
         has.then(|| (be16(self.header, 4), be16(self.header, 6)))
     }
 }
@@ -161,7 +166,8 @@ pub(crate) fn decode<'a>(packet: &mut Packet<'a>, ip: Ip<'a>, counters: &mut Cou
                 return Err(Event::TcpTooSmall);
             }
             let length = usize::from(bytes[12] >> 4) * 4;
-            let (header, payload) = bytes.split_at_checked(length).filter(|_| length >= 20).ok_or(Event::TcpHeaderTooSmall)?;
+            let (header, payload) =
+                bytes.split_at_checked(length).filter(|_| length >= 20).ok_or(Event::TcpHeaderTooSmall)?;
             (Layer4::Tcp(Tcp { header }), payload)
         }
         (protocol::UDP, _) => {

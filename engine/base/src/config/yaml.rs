@@ -16,6 +16,11 @@ impl Node {
         Ok(root)
     }
 
+    /// Merges a file over what is there.
+    pub fn include(&mut self, path: &Path) -> Result<()> {
+        merge_file(self, path, 0)
+    }
+
     /// `name` stands for the file in errors.
     pub fn from_yaml(text: &str, name: &str) -> Result<Self> {
         let mut root = Self::default();

@@ -83,6 +83,11 @@ impl Options {
         message.section(Section::Questions).iter().filter(wanted)
     }
 
+    /// Version 2 gives the client as the source even of an answer.
+    pub fn direction(&self, message: &Message) -> Direction {
+        if matches!(self.version, Version::Three) { message.direction } else { Direction::ToServer }
+    }
+
     pub fn records(&self, message: &Message) -> usize {
         let request = message.direction == Direction::ToServer;
         match (request, self.version) {

@@ -93,6 +93,10 @@ impl Protocol for Dns {
         options.records(message)
     }
 
+    fn log_direction(message: &Message, options: &log::Options) -> Direction {
+        options.direction(message)
+    }
+
     fn log(message: &Message, id: u64, record: usize, options: &log::Options, json: &mut Json) {
         options.write(message, id, record, json);
     }

@@ -167,8 +167,4 @@ impl Transaction for Message {
     fn only_direction(&self) -> Option<Direction> {
         Some(self.direction)
     }
-
-    fn log_direction(&self) -> Direction {
-        self.direction
-    }
 }

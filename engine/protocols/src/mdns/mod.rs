@@ -49,6 +49,10 @@ impl Protocol for Mdns {
         message.readable.into()
     }
 
+    fn log_direction(message: &Message, (): &()) -> Direction {
+        message.direction
+    }
+
     fn log(message: &Message, _: u64, _: usize, (): &(), json: &mut Json) {
         log::write(message, json);
     }

@@ -1,0 +1,120 @@
+//! The command line. Where Suricata has the same flag, it means the same.
+
+use clap::{ArgAction, Parser, ValueEnum};
+use std::path::PathBuf;
+
+/// Linsang's detection engine: Suricata's rules and configuration in, EVE JSON out.
+#[derive(Parser)]
+#[command(
+    name = "linsang-engine",
+    disable_version_flag = true,
+    arg_required_else_help = true,
+    args_override_self = true
+)]
+pub struct Arguments {
+    /// The configuration, a suricata.yaml [default: see --dump-config]
+    #[arg(short = 'c', value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Merge another file into the configuration
+    #[arg(long, value_name = "FILE")]
+    pub include: Vec<PathBuf>,
+
+    /// Override one setting; a number in the key is a position in a list
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+
+    /// Read a pcap or pcapng file, which may be gzipped, or a folder of them
+    #[arg(short = 'r', value_name = "PATH")]
+    pub capture: Option<PathBuf>,
+
+    /// Load these rules, and none that the configuration names; may be repeated
+    #[arg(short = 'S', value_name = "FILE")]
+    pub only_rules: Vec<PathBuf>,
+
+    /// Load these rules as well; may be repeated
+    #[arg(short = 's', value_name = "FILE")]
+    pub more_rules: Vec<PathBuf>,
+
+    /// Where logs go [default: default-log-dir, else the current folder]
+    #[arg(short = 'l', value_name = "FOLDER")]
+    pub log_folder: Option<PathBuf>,
+
+    /// Where datasets are saved [default: default-data-dir, else the log folder]
+    #[arg(long, value_name = "FOLDER")]
+    pub data_dir: Option<PathBuf>,
+
+    /// Where compiled rules are kept between runs [default: detect.sgh-mpm-caching-path, else ~/.cache/linsang]
+    #[arg(long, value_name = "FOLDER")]
+    pub cache_dir: Option<PathBuf>,
+
+    /// Whether TCP checksums are validated
+    #[arg(short = 'k', value_name = "WHICH")]
+    pub checksums: Option<Checksums>,
+
+    /// One worker, or one on each core [default: single]
+    #[arg(long, value_name = "MODE")]
+    pub runmode: Option<String>,
+
+    /// Check the configuration and the rules, and exit
+    #[arg(short = 'T')]
+    pub test: bool,
+
+    /// Load no rules; only log flows and protocols
+    #[arg(long, conflicts_with_all = ["only_rules", "more_rules"])]
+    pub disable_detection: bool,
+
+    /// Exit if any rule is refused
+    #[arg(long)]
+    pub init_errors_fatal: bool,
+
+    /// Exit if any rule is refused, skipped or warned about
+    #[arg(long, value_name = "all", num_args = 0..=1, require_equals = true, default_missing_value = "all", value_parser = ["all"])]
+    pub strict_rule_keywords: Option<String>,
+
+    /// Accepted for scripts' sake: no size is ever drawn at random
+    #[arg(long)]
+    pub no_random: bool,
+
+    /// Say for each flow why this rule did or did not fire, as JSON on standard output
+    #[arg(long, value_name = "SID", requires = "capture")]
+    pub explain: Option<u32>,
+
+    /// Write progress, refused rules, warnings and a summary as JSON lines; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+
+    /// Print the rule keywords, and exit
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "short")]
+    pub list_keywords: Option<KeywordFormat>,
+
+    /// Print every setting, and exit
+    #[arg(long)]
+    pub dump_config: bool,
+
+    /// Say more
+    #[arg(short = 'v', action = ArgAction::Count)]
+    pub verbosity: u8,
+
+    /// Print the version, and exit
+    #[arg(short = 'V', long)]
+    pub version: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Checksums {
+    All,
+    None,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum KeywordFormat {
+    Short,
+    Json,
+    Markdown,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
+}

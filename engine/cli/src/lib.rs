@@ -1,1 +1,0 @@
-//! The linsang-engine command.

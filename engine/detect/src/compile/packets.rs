@@ -1,0 +1,234 @@
+//! The index of rules on packets and raw streams.
+//!
+//! A packet meets up to three groups: the rules for its transport, direction and application protocol that
+//! are open to most ports, and those for just its destination port and just its source port. Rules that
+//! are only a header are found by address, once for each direction of a flow.
+
+use super::Evaluator;
+use super::scanner::{LiteralLists, Probe, Scanner};
+use crate::facts::{Facts, mark};
+use crate::rule::Rule;
+use hashbrown::HashMap;
+use linsang_app::Registry;
+use linsang_base::address::{Address, AddressSet};
+use linsang_base::ranges::{RangeMap, RangeSet};
+use linsang_base::{Direction, PerDirection};
+use linsang_wire::{Tuple, protocol};
+
+/// A rule that names no more ports than this is kept out of other ports' groups.
+const FEW_PORTS: u32 = 1024;
+/// TCP, UDP, and all the rest.
+const TRANSPORTS: usize = 3;
+/// The group with no rules.
+const EMPTY: u32 = 0;
+
+/// A rule with no literal, and what can be tested of it without touching the rule itself.
+#[derive(Clone, Copy)]
+pub struct Unfiltered {
+    pub rule: u32,
+    pub marks: u16,
+    pub size: (u16, u16),
+}
+
+#[derive(Default)]
+pub struct Group {
+    pub in_packets: Scanner,
+    pub in_stream: Scanner,
+    pub unfiltered: Vec<Unfiltered>,
+    /// Stream rules with no literal.
+    pub unfiltered_in_stream: Vec<u32>,
+}
+
+/// The groups for a tuple's source and destination ports.
+pub type PortClasses = [u32; 2];
+
+struct Class {
+    /// By application protocol; the last is for flows that have none.
+    broad: Vec<u32>,
+    by_port: [RangeMap<u16, u32>; 2],
+}
+
+struct AddressMap {
+    v4: RangeMap<u32, Box<[u32]>>,
+    v6: RangeMap<u128, Box<[u32]>>,
+}
+
+pub struct PacketIndex {
+    groups: Vec<Group>,
+    classes: [PerDirection<Class>; TRANSPORTS],
+    by_address: [AddressMap; 2],
+}
+
+fn transport_of(ip_protocol: u8) -> usize {
+    match ip_protocol {
+        protocol::TCP => 0,
+        protocol::UDP => 1,
+        _ => 2,
+    }
+}
+
+/// Which end's ports are few, if either's are, and those ports.
+fn few_ports(rule: &Rule) -> Option<(usize, &RangeSet<u16>)> {
+    let count = |ports: &RangeSet<u16>| {
+        ports.ranges().iter().map(|range| u32::from(range.1 - range.0) + 1).sum::<u32>()
+    };
+    let ends = [1, 0].into_iter().filter_map(|end| Some((end, rule.gate.ports[end].as_deref()?)));
+    ends.filter(|(_, ports)| !rule.gate.both_ways && count(ports) <= FEW_PORTS)
+        .min_by_key(|(_, ports)| count(ports))
+}
+
+/// For a rule that is only a header: the end with the fewer addresses.
+fn few_addresses(rule: &Rule) -> Option<(usize, &AddressSet)> {
+    let count =
+        |set: &AddressSet| set.v4.ranges().iter().map(|range| u64::from(range.1 - range.0)).sum::<u64>();
+    let ends = [0, 1].into_iter().filter_map(|end| Some((end, rule.gate.addresses[end].as_deref()?)));
+    ends.filter(|_| rule.gate.marks & mark::FIRST != 0 && !rule.gate.both_ways)
+        .min_by_key(|(_, set)| count(set))
+}
+
+struct Builder<'a> {
+    rules: &'a [Rule],
+    evaluator: Evaluator,
+    lists: &'a mut LiteralLists,
+    groups: Vec<Group>,
+    numbers: HashMap<(Vec<u32>, bool), u32>,
+}
+
+impl Builder<'_> {
+    fn group(&mut self, members: &[u32], tcp: bool) -> u32 {
+        if members.is_empty() {
+            return EMPTY;
+        }
+        *self.numbers.entry((members.into(), tcp)).or_insert_with(|| {
+            let mut group = Group::default();
+            let (mut in_packets, mut in_stream): (Vec<Probe<'_>>, Vec<Probe<'_>>) = Default::default();
+            for &number in members {
+                let rule = &self.rules[number as usize];
+                let (marks, size) = (rule.gate.marks, rule.gate.size);
+                let Some(payload) = rule.payload.as_ref().filter(|_| self.evaluator.indexes(rule)) else {
+                    let (marks, size) =
+                        if self.evaluator.indexes(rule) { (marks, size) } else { (0, (0, u16::MAX)) };
+                    group.unfiltered.push(Unfiltered { rule: number, marks, size });
+                    continue;
+                };
+                let anchor = payload.search.program.best_anchor();
+                if payload.in_packets || !tcp {
+                    match anchor {
+                        Some(mut anchor) => {
+                            if size.1 < u16::MAX {
+                                anchor.ends.1 = anchor.ends.1.min(size.1.into());
+                            }
+                            in_packets.push((number, anchor));
+                        }
+                        None => group.unfiltered.push(Unfiltered {
+                            rule: number,
+                            marks,
+                            size: (size.0.max(1), size.1),
+                        }),
+                    }
+                }
+                if payload.in_stream && tcp {
+                    match anchor {
+                        Some(anchor) => in_stream.push((number, anchor)),
+                        None => group.unfiltered_in_stream.push(number),
+                    }
+                }
+            }
+            group.in_packets = Scanner::new(in_packets, true, self.lists);
+            group.in_stream = Scanner::new(in_stream, true, self.lists);
+            self.groups.push(group);
+            self.groups.len() as u32 - 1
+        })
+    }
+
+    fn class(
+        &mut self,
+        members: &[u32],
+        transport: usize,
+        direction: Direction,
+        registry: &Registry,
+    ) -> Class {
+        let (rules, evaluator, tcp) = (self.rules, self.evaluator, transport == 0);
+        let (mut broad, mut narrow) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for &number in members {
+            let rule = &rules[number as usize];
+            let applies = rule.gate.allows(direction)
+                && rule.gate.ip_protocol.is_none_or(|protocol| transport_of(protocol) == transport);
+            match few_ports(rule) {
+                _ if !evaluator.indexes(rule) => broad.push((number, None)),
+                _ if !applies => {}
+                Some((end, ports)) => narrow[end].push((number, ports)),
+                None => broad.push((number, rule.gate.app)),
+            }
+        }
+        let for_app = |app| {
+            broad
+                .iter()
+                .filter(|rule| rule.1.is_none() || rule.1 == app)
+                .map(|rule| rule.0)
+                .collect::<Vec<_>>()
+        };
+        let carried = |entry: &linsang_app::Entry| {
+            entry.info.transports.iter().any(|&carrier| carrier as usize == transport)
+        };
+        let apps = registry.iter().map(|(id, entry)| carried(entry).then_some(id)).chain([None]);
+        Class {
+            broad: apps.map(|app| self.group(&for_app(app), tcp)).collect(),
+            by_port: narrow.map(|sets| RangeMap::new(sets, |members| self.group(members, tcp))),
+        }
+    }
+}
+
+impl PacketIndex {
+    pub fn new(rules: &[Rule], registry: &Registry, evaluator: Evaluator, lists: &mut LiteralLists) -> Self {
+        let (mut members, mut by_address) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for (number, rule) in (0..).zip(rules).filter(|(_, rule)| rule.bindings.is_empty()) {
+            match few_addresses(rule).filter(|_| evaluator.indexes(rule)) {
+                Some((end, set)) => by_address[end].push((number, set)),
+                None => members.push(number),
+            }
+        }
+        let mut builder =
+            Builder { rules, evaluator, lists, groups: vec![Group::default()], numbers: HashMap::new() };
+        let classes = std::array::from_fn(|transport| {
+            PerDirection::from_fn(|direction| builder.class(&members, transport, direction, registry))
+        });
+        let by_address = by_address.map(|sets| AddressMap {
+            v4: RangeMap::new(sets.iter().map(|(number, set)| (*number, &set.v4)), |rules| rules.into()),
+            v6: RangeMap::new(sets.iter().map(|(number, set)| (*number, &set.v6)), |rules| rules.into()),
+        });
+        Self { groups: builder.groups, classes, by_address }
+    }
+
+    fn class(&self, facts: &Facts<'_>) -> &Class {
+        &self.classes[facts.tuple.map_or(TRANSPORTS - 1, |tuple| transport_of(tuple.protocol))]
+            [facts.direction]
+    }
+
+    /// These never change for one direction of a flow, so a flow keeps them.
+    pub fn port_classes(&self, facts: &Facts<'_>) -> PortClasses {
+        let [by_source, by_destination] = &self.class(facts).by_port;
+        facts.tuple.map_or([EMPTY; 2], |tuple| {
+            [*by_source.get(tuple.source_port), *by_destination.get(tuple.destination_port)]
+        })
+    }
+
+    #[inline]
+    pub fn groups(&self, facts: &Facts<'_>, ports: PortClasses) -> impl Iterator<Item = &Group> {
+        let broad = &self.class(facts).broad;
+        let broad = broad[facts.recognised.protocol().map_or(broad.len() - 1, |protocol| protocol.0.into())];
+        [broad, ports[0], ports[1]]
+            .into_iter()
+            .filter(|&group| group != EMPTY)
+            .map(|group| &self.groups[group as usize])
+    }
+
+    pub fn by_address(&self, tuple: &Tuple) -> impl Iterator<Item = u32> {
+        let ends = self.by_address.iter().zip([tuple.source, tuple.destination]);
+        ends.flat_map(|(map, address)| match address {
+            Address::V4(bits) => map.v4.get(bits),
+            Address::V6(bits) => map.v6.get(bits),
+        })
+        .copied()
+    }
+}

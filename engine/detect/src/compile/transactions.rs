@@ -1,0 +1,94 @@
+//! The index of rules on one protocol's transactions in one direction, by the field that triggers each.
+
+use super::Evaluator;
+use super::scanner::{LiteralLists, Probe, Scanner};
+use crate::keywords::Transforms;
+use crate::rule::{Absence, ClauseTest, Rule};
+use linsang_app::{Entry, Kind, Progress, ProtocolId};
+use linsang_base::Direction;
+
+/// A field as some rules see it: after their transforms.
+pub struct View {
+    pub keyword: usize,
+    pub kind: Kind,
+    pub progress: Progress,
+    pub transforms: Transforms,
+    pub scanner: Scanner,
+    /// Tried whenever the field is there.
+    pub unfiltered: Vec<u32>,
+    /// Tried even when it is not.
+    pub regardless: Vec<u32>,
+}
+
+pub struct TransactionIndex {
+    /// By progress.
+    pub views: Vec<View>,
+    pub on_events: Vec<u32>,
+    pub complete: Progress,
+}
+
+impl TransactionIndex {
+    pub fn new(
+        rules: &[Rule],
+        (protocol, entry): (ProtocolId, &Entry),
+        direction: Direction,
+        evaluator: Evaluator,
+        lists: &mut LiteralLists,
+    ) -> Self {
+        let (mut views, mut on_events): (Vec<(View, Vec<Probe<'_>>)>, _) = (Vec::new(), Vec::new());
+        for (number, rule) in (0..).zip(rules) {
+            let Some(binding) = rule.binding(protocol, direction) else { continue };
+            let step = binding.steps[binding.trigger];
+            let Some(kind) = step.kind else {
+                on_events.push(number);
+                continue;
+            };
+            let search = match &rule.clauses[usize::from(step.clause)].test {
+                ClauseTest::Search(search) if search.absence == Absence::Fails && evaluator.indexes(rule) => {
+                    Some(search)
+                }
+                _ => None,
+            };
+            let anchor = search.and_then(|search| search.program.best_anchor());
+            let transforms = search
+                .filter(|_| anchor.is_some())
+                .map(|search| search.transforms.clone())
+                .unwrap_or_default();
+            let keyword = usize::from(step.keyword);
+            let at = views
+                .iter()
+                .position(|(view, _)| view.keyword == keyword && view.transforms == transforms)
+                .unwrap_or_else(|| {
+                    let (scanner, unfiltered, regardless) = Default::default();
+                    views.push((
+                        View {
+                            keyword,
+                            kind,
+                            progress: step.progress,
+                            transforms,
+                            scanner,
+                            unfiltered,
+                            regardless,
+                        },
+                        Vec::new(),
+                    ));
+                    views.len() - 1
+                });
+            let (view, probes) = &mut views[at];
+            match (search, anchor) {
+                (_, Some(anchor)) => probes.push((number, anchor)),
+                (Some(_), None) => view.unfiltered.push(number),
+                (None, None) => view.regardless.push(number),
+            }
+        }
+        let mut views: Vec<View> = views
+            .into_iter()
+            .map(|(view, probes)| View {
+                scanner: Scanner::new(probes, view.kind == Kind::Body, lists),
+                ..view
+            })
+            .collect();
+        views.sort_by_key(|view| view.progress);
+        Self { views, on_events, complete: entry.info.complete(direction) }
+    }
+}

@@ -1,0 +1,261 @@
+//! Tries rules on a packet: first those on the packet and its stream, then those on transactions.
+//!
+//! Effects apply as each rule matches. Thresholds and `pass` apply afterwards, in the rules' order.
+
+mod candidates;
+mod packet;
+mod transaction;
+
+use crate::compile::{PortClasses, RuleSet};
+use crate::facts::Facts;
+use crate::keywords::Variables;
+use crate::program::{Buffer, Machine};
+use crate::rule::{Action, Origin, Rule, Search};
+use crate::threshold::{Owner, Tally};
+use crate::trace::{Miss, Tracer};
+use candidates::Candidates;
+use linsang_app::Session;
+use linsang_base::PerDirection;
+use linsang_base::counters::{Counter, Counters};
+use linsang_matcher::LiteralScratch;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alert {
+    pub rule: u32,
+    /// The transaction's position among the live ones.
+    pub transaction: Option<usize>,
+    /// The match was in reassembled data, and not in this packet.
+    pub in_stream: bool,
+}
+
+#[derive(Default)]
+struct Remembered {
+    variables: Variables,
+    tallies: Vec<(Owner, Tally)>,
+}
+
+/// What detection keeps with a flow.
+#[derive(Default)]
+pub struct FlowMemory {
+    remembered: Option<Box<Remembered>>,
+    ports: PerDirection<Option<PortClasses>>,
+    passed: bool,
+}
+
+impl FlowMemory {
+    /// The flowbits and flowints, by their positions in [`RuleSet::variable_names`].
+    pub fn variables(&self) -> &Variables {
+        static NONE: Variables = Variables { bits: Vec::new(), integers: Vec::new() };
+        self.remembered.as_ref().map_or(&NONE, |remembered| &remembered.variables)
+    }
+
+    /// A `pass` rule has ended inspection of the flow.
+    pub const fn is_passed(&self) -> bool {
+        self.passed
+    }
+
+    /// The flow's client and server have been exchanged.
+    pub fn turn_round(&mut self) {
+        self.ports = PerDirection::default();
+    }
+}
+
+/// One worker's working memory.
+pub struct Detector {
+    machine: Machine,
+    literals: LiteralScratch,
+    candidates: Candidates,
+    /// The candidates for the packet, and for one transaction.
+    queues: [Vec<u32>; 2],
+    transformed: Vec<u8>,
+    alerts: Vec<Alert>,
+}
+
+/// One packet's way through the rules.
+struct Pass<'a, T> {
+    detector: &'a mut Detector,
+    rules: &'a RuleSet,
+    facts: &'a Facts<'a>,
+    memory: &'a mut FlowMemory,
+    tracer: &'a mut T,
+    marks: u16,
+    size: u16,
+    tried: u64,
+    /// While tracing: how many of the present rule's tests have passed.
+    passed: usize,
+}
+
+impl Detector {
+    pub fn new(rules: &RuleSet) -> Self {
+        let (literals, mut candidates, queues, transformed, alerts): (_, Candidates, _, _, _) =
+            Default::default();
+        candidates.make_room(rules.rules.len());
+        Self {
+            machine: Machine::new(rules.limits.regex, rules.limits.steps),
+            literals,
+            candidates,
+            queues,
+            transformed,
+            alerts,
+        }
+    }
+
+    /// The alerts to log. The caller then marks the stream and the transactions as inspected.
+    pub fn inspect<T: Tracer>(
+        &mut self,
+        rules: &RuleSet,
+        facts: &Facts<'_>,
+        memory: &mut FlowMemory,
+        changed: Option<&mut dyn Session>,
+        tracer: &mut T,
+        counters: &mut Counters,
+    ) -> &[Alert] {
+        self.alerts.clear();
+        if memory.passed || rules.rules.is_empty() {
+            return &self.alerts;
+        }
+        let size = facts.packet.map_or(0, |packet| packet.payload.len().try_into().unwrap_or(u16::MAX));
+        let mut queue = std::mem::take(&mut self.queues[0]);
+        let mut pass = Pass {
+            detector: self,
+            rules,
+            facts,
+            memory,
+            tracer,
+            marks: facts.marks(),
+            size,
+            tried: 0,
+            passed: 0,
+        };
+        pass.prefilter_packet(&mut queue);
+        if let Some((session, protocol)) = changed.zip(facts.recognised.protocol()) {
+            let is_late = |rule: &&u32| rules.late[**rule as usize];
+            queue.iter().filter(|rule| !is_late(rule)).for_each(|&rule| pass.try_on_packet(rule));
+            pass.inspect_transactions(session, protocol);
+            queue.iter().filter(is_late).for_each(|&rule| pass.try_on_packet(rule));
+        } else {
+            queue.iter().for_each(|&rule| pass.try_on_packet(rule));
+        }
+        counters[Counter::RulesTried] += pass.tried;
+        if !pass.detector.alerts.is_empty() {
+            pass.decide(counters);
+        }
+        self.queues[0] = queue;
+        counters[Counter::MatchLimits] += std::mem::take(&mut self.machine.limits_hit);
+        &self.alerts
+    }
+}
+
+impl<T: Tracer> Pass<'_, T> {
+    /// The header, the conditions on the packet and the flow, and the packet's own buffers.
+    #[inline]
+    fn admits(&mut self, rule: &Rule) -> bool {
+        self.tried += 1;
+        if let Err((passed, test)) = rule.gate.check(self.facts, self.marks, self.size) {
+            if T::ON {
+                self.tracer.missed(
+                    &rule.meta,
+                    self.facts,
+                    Miss { passed: passed.into(), test: Err(test), buffer: None },
+                );
+            }
+            return false;
+        }
+        if T::ON {
+            self.passed = 8;
+        }
+        for condition in &rule.conditions {
+            let holds = (condition.holds)(self.facts, self.memory.variables());
+            if !self.note(rule, holds, condition.origin) {
+                return false;
+            }
+        }
+        rule.parts.iter().all(|(part, search)| {
+            let bytes = self.facts.packet.and_then(part.get);
+            bytes.is_some_and(|bytes| self.search(rule, search, part.name, Buffer::whole(bytes)))
+        })
+    }
+
+    /// Passes on the outcome of a test that looks at no bytes, and tells the tracer.
+    #[inline]
+    fn note(&mut self, rule: &Rule, holds: bool, origin: Origin) -> bool {
+        if T::ON && holds {
+            self.passed += 1;
+        } else if T::ON {
+            self.tracer.missed(
+                &rule.meta,
+                self.facts,
+                Miss { passed: self.passed, test: Ok(origin), buffer: None },
+            );
+        }
+        holds
+    }
+
+    #[inline]
+    fn search(&mut self, rule: &Rule, search: &Search, name: &'static str, buffer: Buffer<'_>) -> bool {
+        let Detector { machine, transformed, .. } = &mut *self.detector;
+        let bytes = search.transforms.apply(buffer.bytes, transformed, &mut machine.regex);
+        let buffer = Buffer { bytes, start: buffer.start, last: buffer.last };
+        if !T::ON {
+            return machine.matches::<false>(&search.program, buffer);
+        }
+        let matched = machine.matches::<true>(&search.program, buffer);
+        match machine.furthest(&search.program) {
+            Some((passed, _)) if matched => self.passed += passed + 1,
+            Some((passed, origin)) => {
+                let miss =
+                    Miss { passed: self.passed + passed, test: Ok(origin), buffer: Some((name, bytes)) };
+                self.tracer.missed(&rule.meta, self.facts, miss);
+            }
+            None => {}
+        }
+        matched
+    }
+
+    fn matched(&mut self, rule: &Rule, alert: Alert) {
+        for effect in &rule.effects {
+            effect(self.facts, &mut self.memory.remembered.get_or_insert_default().variables);
+        }
+        if rule.alerts || rule.meta.action == Action::Pass {
+            self.detector.alerts.push(alert);
+        } else if T::ON {
+            self.tracer.missed(&rule.meta, self.facts, Miss::withheld("noalert"));
+        }
+    }
+
+    /// Keeps the matches that are to be logged.
+    fn decide(&mut self, counters: &mut Counters) {
+        let Self { detector, rules, facts, memory, tracer, .. } = self;
+        detector.alerts.sort_by_key(|alert| alert.rule);
+        let (mut room, mut passed) = (rules.limits.alerts, false);
+        detector.alerts.retain(|alert| {
+            let rule = &rules.rules[alert.rule as usize];
+            let mut thresholds = (0..=u8::MAX).cycle().zip(&rule.thresholds);
+            let mut admits = |(at, threshold): (u8, &crate::threshold::Threshold)| {
+                let in_flow = &mut memory.remembered.get_or_insert_default().tallies;
+                threshold.admits((rule.meta.gid, rule.meta.sid, at), facts, &rules.tallies, in_flow)
+            };
+            let withheld = if passed {
+                Some("pass")
+            } else if room == 0 {
+                counters.bump(Counter::AlertOverflows);
+                Some("packet-alert-max")
+            } else if !thresholds.all(&mut admits) {
+                counters.bump(Counter::AlertsSuppressed);
+                Some("threshold")
+            } else {
+                passed = rule.meta.action == Action::Pass;
+                memory.passed |= passed && rule.covers_flow;
+                room -= usize::from(rule.alerts);
+                (!rule.alerts).then_some("pass")
+            };
+            match withheld {
+                Some(reason) if T::ON => tracer.missed(&rule.meta, facts, Miss::withheld(reason)),
+                None if T::ON => tracer.alerted(&rule.meta, facts),
+                _ => {}
+            }
+            withheld.is_none()
+        });
+        counters[Counter::Alerts] += detector.alerts.len() as u64;
+    }
+}

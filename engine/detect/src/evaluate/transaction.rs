@@ -1,0 +1,276 @@
+//! Rules on transactions.
+//!
+//! A rule is tried when the field that triggers it is whole, or for a body, whenever that has grown. Its
+//! header and conditions are tested at that first try. Clauses that have matched are remembered, and the
+//! rest are tried again as the transaction advances. A rule alerts once for a transaction and direction.
+
+use super::{Alert, Detector, Pass};
+use crate::compile::{Scanner, View};
+use crate::program::Buffer;
+use crate::rule::{Absence, Binding, Clause, ClauseTest, Rule, Search, Step};
+use crate::trace::Tracer;
+use linsang_app::{AnyTransaction, Inspection, Kind, PendingRule, Progress, ProtocolId, Session};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes,
+    NotYet,
+    Never,
+}
+
+/// A transaction, and how far the inspected direction has come.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    transaction: &'a dyn AnyTransaction,
+    position: usize,
+    progress: Progress,
+    complete: bool,
+}
+
+impl Subject<'_> {
+    /// For something that may yet come, until the transaction is complete.
+    const fn so_far(self, holds: bool) -> Answer {
+        match (holds, self.complete) {
+            (true, _) => Answer::Yes,
+            (false, true) => Answer::Never,
+            (false, false) => Answer::NotYet,
+        }
+    }
+}
+
+/// The note on a rule, among notes that are kept in the rules' order.
+fn note_for(notes: &mut Vec<PendingRule>, rule: u32) -> &mut PendingRule {
+    let at = notes.binary_search_by_key(&rule, |note| note.rule).unwrap_or_else(|at| {
+        notes.insert(at, PendingRule { rule, ..PendingRule::default() });
+        at
+    });
+    &mut notes[at]
+}
+
+impl<T: Tracer> Pass<'_, T> {
+    pub(super) fn inspect_transactions(&mut self, session: &mut dyn Session, protocol: ProtocolId) {
+        let (rules, direction) = (self.rules, self.facts.direction);
+        let index = &rules.transactions[usize::from(protocol.0)][direction];
+        let mut queue = std::mem::take(&mut self.detector.queues[1]);
+        for position in 0..session.live() {
+            let transaction = session.transaction_mut(position);
+            if !transaction.slot().changed[direction]
+                || transaction.only_direction() == Some(direction.opposite())
+            {
+                continue;
+            }
+            let mut inspection = std::mem::take(&mut transaction.slot_mut().inspection[direction]);
+            let progress = transaction.progress(direction);
+            let subject = Subject { transaction, position, progress, complete: progress >= index.complete };
+            for view in index.views.iter().take_while(|view| view.progress <= progress) {
+                if view.kind == Kind::Body && inspection.next_progress <= index.complete {
+                    self.prefilter_body(view, subject, &mut inspection);
+                } else if view.progress >= inspection.next_progress {
+                    self.prefilter_field(view, subject);
+                }
+            }
+            let candidates = &mut self.detector.candidates;
+            if !subject.transaction.slot().events.is_empty() {
+                candidates.add_all(&index.on_events);
+            }
+            inspection
+                .rules
+                .iter()
+                .filter(|note| note.matched != 0 && !note.ended)
+                .for_each(|note| candidates.add(note.rule));
+            candidates.drain_into(&mut queue);
+            for &number in &queue {
+                let rule = &rules.rules[number as usize];
+                if let Some(binding) = rule.binding(protocol, direction) {
+                    self.try_on_transaction(number, rule, binding, subject, &mut inspection.rules);
+                }
+            }
+            inspection.next_progress = progress + 1;
+            transaction.slot_mut().inspection[direction] = inspection;
+        }
+        self.detector.queues[1] = queue;
+    }
+
+    fn prefilter_field(&mut self, view: &View, subject: Subject<'_>) {
+        let Detector { candidates, literals, transformed, machine, .. } = &mut *self.detector;
+        candidates.add_all(&view.regardless);
+        if view.scanner.is_empty() && view.unfiltered.is_empty() {
+            return;
+        }
+        for index in 0..if view.kind == Kind::Buffer { 1 } else { usize::MAX } {
+            let Some(bytes) = subject.transaction.buffer(view.keyword, self.facts.direction, index) else {
+                break;
+            };
+            candidates.add_all(&view.unfiltered);
+            let bytes = view.transforms.apply(bytes, transformed, &mut machine.regex);
+            view.scanner.scan(bytes, 0, &self.rules.literal_sets, literals, |rule| candidates.add(rule));
+        }
+    }
+
+    /// Scans only a window's new bytes. A rule whose literal was seen earlier stays a candidate while that
+    /// place is in the window.
+    fn prefilter_body(&mut self, view: &View, subject: Subject<'_>, inspection: &mut Inspection) {
+        let Detector { candidates, literals, transformed, machine, .. } = &mut *self.detector;
+        candidates.add_all(&view.regardless);
+        for body in
+            (0..).map_while(|index| subject.transaction.body(view.keyword, self.facts.direction, index))
+        {
+            let Some(window) = body.window().filter(|window| window.changed) else { continue };
+            candidates.add_all(&view.unfiltered);
+            if !view.transforms.is_empty() {
+                let bytes = view.transforms.apply(window.bytes, transformed, &mut machine.regex);
+                view.scanner.scan(bytes, window.start, &self.rules.literal_sets, literals, |rule| {
+                    candidates.add(rule)
+                });
+                continue;
+            }
+            inspection
+                .rules
+                .iter()
+                .filter(|note| note.until > window.start && !note.ended)
+                .for_each(|note| candidates.add(note.rule));
+            let (from, until) =
+                (window.seen.saturating_sub(Scanner::OVERLAP), window.start + window.bytes.len());
+            view.scanner.scan(
+                &window.bytes[from..],
+                window.start + from,
+                &self.rules.literal_sets,
+                literals,
+                |rule| {
+                    candidates.add(rule);
+                    if !body.is_final() {
+                        let note = note_for(&mut inspection.rules, rule);
+                        note.until = note.until.max(until);
+                    }
+                },
+            );
+        }
+    }
+
+    fn try_on_transaction(
+        &mut self,
+        number: u32,
+        rule: &Rule,
+        binding: &Binding,
+        subject: Subject<'_>,
+        notes: &mut Vec<PendingRule>,
+    ) {
+        let note = notes
+            .binary_search_by_key(&number, |note| note.rule)
+            .map_or(PendingRule::default(), |at| notes[at]);
+        let first_try = note.matched == 0;
+        if note.ended || (first_try && !self.admits(rule)) {
+            return;
+        }
+        if T::ON && !first_try {
+            self.passed = 8 + rule.conditions.len() + note.matched.count_ones() as usize;
+        }
+        let (mut matched, mut ended) = (note.matched, false);
+        for (at, step) in binding.steps.iter().enumerate().filter(|(at, _)| note.matched >> at & 1 == 0) {
+            match self.try_step(rule, *step, subject, first_try && at != binding.trigger) {
+                Answer::Yes => matched |= 1 << at,
+                Answer::NotYet if at == binding.trigger => return,
+                Answer::NotYet => {}
+                Answer::Never => {
+                    ended = true;
+                    break;
+                }
+            }
+        }
+        if matched.count_ones() as usize == binding.steps.len() {
+            self.matched(rule, Alert { rule: number, transaction: Some(subject.position), in_stream: false });
+            ended = true;
+        }
+        let comes_again =
+            !first_try || matches!(binding.steps[binding.trigger].kind, None | Some(Kind::Body));
+        if matched >> binding.trigger & 1 == 1 && (!ended || comes_again) {
+            let note = note_for(notes, number);
+            (note.matched, note.ended) = (matched, ended);
+        }
+    }
+
+    /// `unseen` says that this rule has not looked at the step's bodies yet, changed or not.
+    fn try_step(&mut self, rule: &Rule, step: Step, subject: Subject<'_>, unseen: bool) -> Answer {
+        if subject.progress < step.progress {
+            return Answer::NotYet;
+        }
+        let clause = &rule.clauses[usize::from(step.clause)];
+        let (transaction, keyword, direction) =
+            (subject.transaction, usize::from(step.keyword), self.facts.direction);
+        let mut integers = (0..).map_while(|index| transaction.integer(keyword, direction, index));
+        let holds = match &clause.test {
+            ClauseTest::Search(search) if step.kind == Some(Kind::Body) => {
+                return self.search_bodies(rule, clause, search, keyword, subject, unseen);
+            }
+            ClauseTest::Search(search) => {
+                let mut buffers =
+                    (0..).map_while(|index| transaction.buffer(keyword, direction, index)).peekable();
+                if buffers.peek().is_none() || search.absence == Absence::Required {
+                    self.note(
+                        rule,
+                        buffers.peek().is_none() && search.absence != Absence::Fails,
+                        clause.origin,
+                    )
+                } else {
+                    buffers.any(|bytes| self.search(rule, search, clause.field, Buffer::whole(bytes)))
+                }
+            }
+            ClauseTest::Integer(comparison) => {
+                self.note(rule, integers.any(|number| comparison.holds(number)), clause.origin)
+            }
+            ClauseTest::AnyFlag { mask, negated } => {
+                return subject.so_far(self.note(
+                    rule,
+                    integers.any(|flags| (flags & mask != 0) != *negated),
+                    clause.origin,
+                ));
+            }
+            ClauseTest::Event(event) => {
+                return subject.so_far(self.note(
+                    rule,
+                    transaction.slot().events.contains(event),
+                    clause.origin,
+                ));
+            }
+            ClauseTest::Stream => {
+                return subject.so_far(
+                    rule.payload
+                        .as_ref()
+                        .is_some_and(|payload| self.find_payload(rule, payload, true).is_some()),
+                );
+            }
+        };
+        if holds { Answer::Yes } else { Answer::Never }
+    }
+
+    fn search_bodies(
+        &mut self,
+        rule: &Rule,
+        clause: &Clause,
+        search: &Search,
+        keyword: usize,
+        subject: Subject<'_>,
+        unseen: bool,
+    ) -> Answer {
+        let direction = self.facts.direction;
+        let mut present = false;
+        for body in (0..).map_while(|index| subject.transaction.body(keyword, direction, index)) {
+            present |= body.size() > 0;
+            if let Some(window) = body
+                .window()
+                .filter(|window| (window.changed || unseen) && search.absence != Absence::Required)
+                && self.search(
+                    rule,
+                    search,
+                    clause.field,
+                    Buffer { bytes: window.bytes, start: window.start, last: body.is_final() },
+                )
+            {
+                return Answer::Yes;
+            }
+        }
+        subject.so_far(
+            subject.complete && !present && self.note(rule, search.absence != Absence::Fails, clause.origin),
+        )
+    }
+}

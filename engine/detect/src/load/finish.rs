@@ -1,0 +1,235 @@
+//! From a draft to a rule: the checks that need all of it, its kind, and its bindings to protocols.
+
+use super::draft::Section;
+use super::{Draft, PayloadScope, Source};
+use crate::facts::mark;
+use crate::program::{Operand, Program};
+use crate::rule::{Absence, Binding, Clause, ClauseTest, Payload, Rule, Search, Step};
+use linsang_app::{Entry, ProtocolId};
+use linsang_base::Direction;
+use linsang_syntax::{Fault, Header, Result};
+
+/// A transaction remembers its matched clauses in 32 bits.
+const MAX_CLAUSES: usize = 32;
+
+impl Draft<'_> {
+    pub(super) fn finish(mut self, header: &Header<'_>, text: &str) -> Result<Rule> {
+        let whole = |message: &str| header.action.fault(message);
+        if self.meta.sid == 0 {
+            return Err(whole("the rule has no sid; add one, such as sid:1000001;"));
+        }
+        let (mut parts, mut payloads) = (Vec::new(), Vec::new());
+        for section in std::mem::take(&mut self.sections) {
+            let (source, origin, at) = (section.source, section.origin, section.at);
+            match (search_of(section)?, source) {
+                (None, _) => {}
+                (Some(search), Source::Payload) => payloads.push(search),
+                (Some(search), Source::Part(part)) => parts.push((part, search)),
+                (Some(search), Source::Field(field, _)) => {
+                    self.clauses.push((Clause { origin, field, test: ClauseTest::Search(search) }, at))
+                }
+            }
+        }
+        if payloads.len() > 1 {
+            return Err(whole(
+                "the payload can't be searched again after its base64_data; put those contents first",
+            ));
+        }
+        let on_transactions = !self.clauses.is_empty();
+        if on_transactions && self.gate.size != (0, u16::MAX) {
+            return Err(whole(
+                "dsize is about packets, so it can't be used with a protocol's buffers; use bsize",
+            ));
+        }
+        let payload = payloads.pop().map(|search| self.scope_payload(search));
+        if payload.as_ref().is_some_and(|payload| {
+            self.gate.size.1 < u16::MAX && payload.search.program.least_size() > self.gate.size.1.into()
+        }) {
+            return Err(whole("the contents can't fit in a payload of this dsize"));
+        }
+        self.clauses.sort_by_key(|(clause, _)| clause.origin);
+        if on_transactions && payload.is_some() {
+            self.clause("", ClauseTest::Stream, header.action.at);
+        }
+        if self.clauses.len() > MAX_CLAUSES {
+            return Err(whole("the rule has too many buffers"));
+        }
+        let bindings = if on_transactions { self.bind()? } else { Vec::new() };
+
+        let on_bytes = on_transactions || payload.is_some();
+        let once = self.header_only && !on_bytes && parts.is_empty() && self.gate.app.is_none();
+        if once {
+            self.gate.marks |= if self.waits_for_recognition { mark::NEWLY_RECOGNISED } else { mark::FIRST };
+        } else if !on_bytes || (!on_transactions && !parts.is_empty()) {
+            self.gate.marks |= mark::PACKET;
+        }
+        self.meta.priority = self.priority.unwrap_or(self.meta.priority);
+        self.meta.text = text.into();
+        Ok(Rule {
+            covers_flow: once
+                || on_transactions
+                || self.gate.app.is_some()
+                || payload.as_ref().is_some_and(|p| !p.in_packets),
+            meta: self.meta,
+            gate: self.gate,
+            conditions: self.conditions.into(),
+            parts: parts.into(),
+            payload,
+            clauses: self.clauses.into_iter().map(|(clause, _)| clause).collect(),
+            bindings: bindings.into(),
+            effects: self.effects.into(),
+            thresholds: self.thresholds,
+            alerts: self.alerts,
+            dependencies: self.dependencies,
+        })
+    }
+
+    /// Plain content is sought in the stream; content at a fixed place in packets too; and in a rule that
+    /// tests the packet itself, in packets alone.
+    fn scope_payload(&self, search: Search) -> Payload {
+        let placed = search
+            .program
+            .contents()
+            .any(|content| !content.relative && content.start.or(content.span).is_some());
+        let (in_packets, in_stream) = match self.payload_scope {
+            PayloadScope::Stream => (false, true),
+            PayloadScope::Packets => (true, false),
+            PayloadScope::Usual if self.gate.marks & mark::PACKET != 0 => (true, false),
+            PayloadScope::Usual => (placed, true),
+        };
+        Payload { search, in_packets, in_stream }
+    }
+
+    /// Every protocol and direction that has all the rule's buffers.
+    fn bind(&self) -> Result<Vec<Binding>> {
+        let mut bindings = Vec::new();
+        let mut furthest = 0;
+        for (protocol, entry) in self
+            .registry
+            .iter()
+            .filter(|(id, entry)| entry.is_parsed() && self.gate.app.is_none_or(|app| app == *id))
+        {
+            for direction in Direction::BOTH.into_iter().filter(|&direction| self.gate.allows(direction)) {
+                let steps: Vec<Step> = (0..)
+                    .zip(&self.clauses)
+                    .map_while(|(at, (clause, _))| step_of(at, clause, entry, direction))
+                    .collect();
+                furthest = furthest.max(steps.len());
+                if steps.len() == self.clauses.len() {
+                    bindings.push(self.binding(protocol, entry, direction, steps)?);
+                }
+            }
+        }
+        match self.clauses.get(furthest) {
+            Some((clause, at)) => Err(Fault { at: *at, message: self.why_unbound(clause) }),
+            None => Ok(bindings),
+        }
+    }
+
+    fn why_unbound(&self, Clause { field, .. }: &Clause) -> String {
+        let has =
+            |entry: &Entry| entry.is_parsed() && entry.keywords.iter().any(|keyword| keyword.name == *field);
+        match self.gate.app.map(|app| &self.registry[app]) {
+            Some(entry) if !has(entry) => format!("{field} is not available for {}", entry.info.name),
+            None if !self.registry.iter().any(|(_, entry)| has(entry)) => {
+                format!("the protocol that has {field} is switched off")
+            }
+            _ => format!(
+                "{field} is not in the same direction, or the same protocol, as the rule's flow and its other buffers"
+            ),
+        }
+    }
+
+    fn binding(
+        &self,
+        protocol: ProtocolId,
+        entry: &Entry,
+        direction: Direction,
+        mut steps: Vec<Step>,
+    ) -> Result<Binding> {
+        steps.sort_by_key(|step| {
+            (matches!(self.clauses[usize::from(step.clause)].0.test, ClauseTest::Stream), step.progress)
+        });
+        let mut trigger = (0, None);
+        for (position, step) in steps.iter().enumerate() {
+            let (Clause { field, test: ClauseTest::Search(search), .. }, at) =
+                &self.clauses[usize::from(step.clause)]
+            else {
+                continue;
+            };
+            let declaration = &entry.keywords[usize::from(step.keyword)];
+            let capitals = |anchor: crate::program::Anchor<'_>| {
+                anchor.content.needle.bytes().iter().any(u8::is_ascii_uppercase)
+            };
+            if declaration.lower_case
+                && search.transforms.is_empty()
+                && search.program.anchors().any(capitals)
+            {
+                return Err(Fault {
+                    at: *at,
+                    message: format!("{field} is in lower case, so a content with capitals needs nocase"),
+                });
+            }
+            let anchor = search.program.best_anchor().filter(|_| search.absence == Absence::Fails);
+            let rank =
+                anchor.map(|anchor| (anchor.content.fast_pattern, !declaration.unselective, anchor.rank()));
+            if rank > trigger.1 {
+                trigger = (position, rank);
+            }
+        }
+        Ok(Binding { protocol, direction, steps: steps.into(), trigger: trigger.0 })
+    }
+}
+
+fn step_of(position: u8, clause: &Clause, entry: &Entry, direction: Direction) -> Option<Step> {
+    if clause.field.is_empty() {
+        return Some(Step { clause: position, keyword: 0, progress: 0, kind: None });
+    }
+    let (keyword, declaration) =
+        (0..).zip(&entry.keywords).find(|(_, declaration)| declaration.name == clause.field)?;
+    Some(Step {
+        clause: position,
+        keyword,
+        progress: declaration.sides[direction]?,
+        kind: Some(declaration.kind),
+    })
+}
+
+/// None for a section that nothing was put in.
+fn search_of(section: Section) -> Result<Option<Search>> {
+    let Section { transforms, mut instructions, absence, chosen, at, .. } = section;
+    let fail = |message: &str| Err(Fault { at, message: message.to_owned() });
+    match (instructions.is_empty(), absence) {
+        (true, Absence::Fails) if !chosen => return Ok(None),
+        (true, Absence::Fails | Absence::Suffices) => {
+            return fail("this buffer is chosen, but nothing is sought in it");
+        }
+        (false, Absence::Required) => {
+            return fail("nothing can be sought in a buffer that is absent; use absent: or_else");
+        }
+        _ => {}
+    }
+    // With no match before it, a relative content counts from the start of the whole buffer.
+    for instruction in &mut instructions {
+        if let crate::program::Operation::Content(content) = &mut instruction.operation
+            && content.start.and_then(Operand::constant).is_none_or(|start| start >= 0)
+        {
+            content.relative = false;
+        }
+        if instruction.operation.moves_cursor() {
+            break;
+        }
+    }
+    let program = Program::new(instructions);
+    if program.least_size() > program.size_limit() {
+        return fail("the contents can't fit in a buffer of this size");
+    }
+    if let Some(transform) = program
+        .anchors()
+        .filter(|anchor| !anchor.content.needle.is_caseless())
+        .find_map(|anchor| transforms.rules_out(anchor.content.needle.bytes()))
+    {
+        return fail(&format!("a content here can never be found after {transform}"));
+    }
+    Ok(Some(Search { transforms, program, absence }))
+}

@@ -1,0 +1,228 @@
+//! Reads rule files. A rule is either honoured whole, or refused with its place and the reason.
+
+mod draft;
+mod finish;
+mod header;
+mod thresholds;
+
+pub use draft::{Draft, PayloadScope, Source};
+
+use crate::compile::{Evaluator, RuleSet};
+use crate::keywords::{self, Classes, Datasets, HostBits, Names, Vocabulary};
+use crate::rule::Rule;
+use hashbrown::HashMap;
+use header::Groups;
+use linsang_app::Registry;
+use linsang_base::config::{self, Node};
+use linsang_base::text;
+use linsang_matcher::{Algorithm, Compiler, RegexLimits};
+use linsang_syntax::{Fault, Place, Statement};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The rule was not loaded.
+    Refused,
+    /// The rule was not loaded, but that is no error: it is meant for another engine or version.
+    Skipped,
+    Warning,
+}
+
+/// Something that the person who loads the rules should know.
+#[derive(Debug)]
+pub struct Note {
+    pub severity: Severity,
+    pub place: Option<(PathBuf, Place)>,
+    pub sid: Option<u32>,
+    pub message: String,
+}
+
+impl Note {
+    fn warning(message: String) -> Self {
+        Self { severity: Severity::Warning, place: None, sid: None, message }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RuleCounts {
+    pub loaded: usize,
+    pub failed: usize,
+    /// Left out as meant for another engine, or for a higher revision.
+    pub skipped: usize,
+}
+
+/// What rules share with each other.
+pub struct Scope {
+    pub classes: Classes,
+    pub datasets: Datasets,
+    pub names: Names,
+    pub host_bits: Arc<HostBits>,
+    groups: Groups,
+}
+
+/// The `detect` and `pcre` settings that bound the work on one packet.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub regex: RegexLimits,
+    pub steps: u32,
+    pub alerts: usize,
+}
+
+pub struct Loader {
+    registry: &'static Registry,
+    vocabulary: Vocabulary,
+    scope: Scope,
+    limits: Limits,
+    algorithm: Algorithm,
+    ignore_unknown_requirements: bool,
+    rules: Vec<Rule>,
+    /// By gid and sid.
+    positions: HashMap<(u32, u32), usize>,
+    counts: RuleCounts,
+    notes: Vec<Note>,
+}
+
+impl Loader {
+    /// `data_folder` is where datasets are saved.
+    pub fn new(config: &Node, registry: &'static Registry, data_folder: &Path) -> config::Result<Self> {
+        let mut warnings = Vec::new();
+        let scope = Scope {
+            classes: Classes::new(config, &mut warnings)?,
+            datasets: Datasets::new(config, data_folder)?,
+            names: Names::default(),
+            host_bits: Arc::default(),
+            groups: Groups::new(config)?,
+        };
+        let unbounded_if_zero = |limit: u32| if limit == 0 { u32::MAX } else { limit };
+        let limits = Limits {
+            regex: RegexLimits {
+                steps: unbounded_if_zero(config.at("pcre.match-limit").number(3500)?),
+                depth: unbounded_if_zero(config.at("pcre.match-limit-recursion").number(1500)?),
+            },
+            steps: unbounded_if_zero(config.at("detect.inspection-recursion-limit").number(3000)?),
+            alerts: config.at("packet-alert-max").number(15usize)?.max(1),
+        };
+        let (fastest, plain) = (Algorithm::fastest(), Algorithm::AhoCorasick);
+        let algorithms =
+            [("auto", fastest), ("hs", fastest), ("ac", plain), ("ac-bs", plain), ("ac-ks", plain)];
+        Ok(Self {
+            registry,
+            vocabulary: Vocabulary::new(registry),
+            scope,
+            limits,
+            algorithm: config.at("mpm-algo").choice(fastest, &algorithms)?,
+            ignore_unknown_requirements: config.at("ignore-unknown-requirements").flag(false)?,
+            rules: Vec::new(),
+            positions: HashMap::new(),
+            counts: RuleCounts::default(),
+            notes: warnings.into_iter().map(Note::warning).collect(),
+        })
+    }
+
+    pub fn load_file(&mut self, path: &Path) -> std::io::Result<()> {
+        for statement in linsang_syntax::statements(&text::read(path)?) {
+            let mut warnings = Vec::new();
+            let outcome = self.load_rule(&statement, path.parent().unwrap_or(path), &mut warnings);
+            let unloaded = match outcome {
+                Ok(skipped) => {
+                    skipped.map(|fault| (Severity::Skipped, fault)).inspect(|_| self.counts.skipped += 1)
+                }
+                Err(fault) => Some((Severity::Refused, fault)).inspect(|_| self.counts.failed += 1),
+            };
+            let warnings = warnings.into_iter().map(|fault| (Severity::Warning, fault));
+            for (severity, fault) in warnings.chain(unloaded) {
+                let place = Some((path.to_owned(), statement.place(fault.at)));
+                self.notes.push(Note {
+                    severity,
+                    place,
+                    sid: sid_of(&statement.text),
+                    message: fault.message,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns why the rule was skipped, if it was.
+    fn load_rule(
+        &mut self,
+        statement: &Statement<'_>,
+        folder: &Path,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Option<Fault>, Fault> {
+        if let Some(fault) = &statement.fault {
+            return Err(fault.clone());
+        }
+        let parsed = linsang_syntax::parse(&statement.text)?;
+        for option in parsed.options.iter().filter(|option| option.name.is("requires")) {
+            if let Some(unmet) =
+                keywords::unmet_requirement(option.value, &self.vocabulary, self.ignore_unknown_requirements)?
+            {
+                return Ok(Some(unmet.fault("this engine does not meet this requirement")));
+            }
+        }
+        let mut draft = Draft::new(self.registry, &self.vocabulary, &mut self.scope, folder, warnings);
+        draft.read_header(&parsed.header)?;
+        for option in &parsed.options {
+            keywords::apply(&mut draft, option.name, option.value)?;
+            draft.origin = draft
+                .origin
+                .checked_add(1)
+                .filter(|&count| count < 1024)
+                .ok_or_else(|| option.name.fault("a rule has at most 1,023 options"))?;
+        }
+        if draft.obsolete.is_some() {
+            return Ok(draft.obsolete);
+        }
+        let rule = draft.finish(&parsed.header, statement.text.trim())?;
+
+        let position = *self.positions.entry((rule.meta.gid, rule.meta.sid)).or_insert(self.rules.len());
+        let Some(earlier) = self.rules.get_mut(position) else {
+            self.rules.push(rule);
+            return Ok(None);
+        };
+        let sid = parsed
+            .options
+            .iter()
+            .find(|option| option.name.is("sid"))
+            .map_or(parsed.header.action, |option| option.value);
+        let revisions = (earlier.meta.rev, rule.meta.rev);
+        if revisions.0 == revisions.1 {
+            return Err(sid.fault("an earlier rule has this sid and rev"));
+        }
+        warnings.push(
+            sid.fault(format!("an earlier rule has this sid; rev {} is kept", revisions.0.max(revisions.1))),
+        );
+        self.counts.skipped += 1;
+        if revisions.1 > revisions.0 {
+            *earlier = rule;
+        }
+        Ok(None)
+    }
+
+    pub fn counts(&self) -> RuleCounts {
+        RuleCounts { loaded: self.rules.len(), ..self.counts }
+    }
+
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.notes)
+    }
+
+    /// Compiles what was loaded. Literal matchers are kept in `cache`, and taken from there.
+    pub fn compile(self, evaluator: Evaluator, cache: Option<&Path>) -> Result<(RuleSet, Vec<Note>), String> {
+        let (counts, compiler) = (self.counts(), Compiler::new(self.algorithm, cache));
+        let rule_set =
+            RuleSet::new(self.rules, self.scope, self.limits, counts, self.registry, evaluator, &compiler)?;
+        let unsaved = compiler
+            .finish()
+            .map(|problem| Note::warning(format!("compiled rules could not be cached in {problem}")));
+        Ok((rule_set, self.notes.into_iter().chain(unsaved).collect()))
+    }
+}
+
+/// Finds the sid even of a rule that does not parse.
+fn sid_of(text: &str) -> Option<u32> {
+    text.split([';', '(', ')'])
+        .find_map(|option| option.trim().strip_prefix("sid")?.trim().strip_prefix(':')?.trim().parse().ok())
+}

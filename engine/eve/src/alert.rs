@@ -1,0 +1,177 @@
+//! `alert` records.
+
+use crate::writer::{Batch, Writer};
+use crate::{AppNames, Occasion, header};
+use linsang_app::{AnyTransaction, Info};
+use linsang_base::Direction;
+use linsang_base::config::{Node, Result};
+use linsang_base::json::{Base64, Json, Printable};
+use linsang_flow::StreamView;
+use std::net::IpAddr;
+
+pub struct AlertOptions {
+    payload: bool,
+    payload_printable: bool,
+    payload_length: bool,
+    payload_limit: usize,
+    packet: bool,
+    app_layer: bool,
+    flow: bool,
+    metadata: bool,
+    rule: bool,
+    references: bool,
+}
+
+impl AlertOptions {
+    pub(crate) fn new(entry: &Node) -> Result<Self> {
+        let (flag, extras) = (|key| entry.at(key).flag(false), entry.at("metadata").flag(true)?);
+        let extra = |key, default| entry.at("metadata").at(key).flag(default && extras);
+        Ok(Self {
+            payload: flag("payload")?,
+            payload_printable: flag("payload-printable")?,
+            payload_length: flag("payload-length")?,
+            payload_limit: entry.at("payload-buffer-size").size(4096)?,
+            packet: flag("packet")?,
+            app_layer: extra("app-layer", true)?,
+            flow: extra("flow", true)?,
+            metadata: extra("rule.metadata", true)?,
+            rule: extra("rule.raw", false)?,
+            references: extra("rule.reference", false)?,
+        })
+    }
+
+    pub(crate) fn logs_payload(&self) -> bool {
+        self.payload || self.payload_printable || self.payload_length
+    }
+}
+
+/// All that is the same in each of a rule's alerts.
+pub struct RuleText<'a> {
+    pub gid: u32,
+    pub sid: u32,
+    pub rev: u32,
+    pub message: &'a str,
+    pub category: &'a str,
+    pub severity: u8,
+    /// Sorted by key.
+    pub metadata: Vec<(&'a str, &'a str)>,
+    pub references: Vec<String>,
+    pub text: &'a str,
+}
+
+impl RuleText<'_> {
+    fn render(&self, options: &AlertOptions) -> Box<[u8]> {
+        let mut json = Json::default();
+        json.field("gid", self.gid)
+            .field("signature_id", self.sid)
+            .field("rev", self.rev)
+            .field("signature", self.message);
+        json.field("category", self.category).field("severity", self.severity);
+        if options.metadata && !self.metadata.is_empty() {
+            json.object("metadata");
+            for pairs in self.metadata.chunk_by(|a, b| a.0 == b.0) {
+                json.key(pairs[0].0).begin_array();
+                pairs.iter().for_each(|pair| _ = json.item(pair.1));
+                json.end_array();
+            }
+            json.end_object();
+        }
+        if options.references && !self.references.is_empty() {
+            json.array("references");
+            self.references.iter().for_each(|reference| _ = json.item(reference));
+            json.end_array();
+        }
+        json.optional("rule", options.rule.then_some(self.text)).as_bytes().into()
+    }
+}
+
+pub struct AlertRecord<'a> {
+    /// Names the rule among those of this run.
+    pub rule: u32,
+    /// Called when the rule first fires.
+    pub describe: &'a dyn Fn() -> RuleText<'a>,
+    /// Whether the victim is the packet's destination, if the rule says.
+    pub targets_destination: Option<bool>,
+    pub transaction: Option<(&'a Info, &'a dyn AnyTransaction)>,
+    pub app: AppNames,
+    /// The reassembled bytes that the match was in, unless it was in the packet.
+    pub stream: Option<StreamView<'a>>,
+}
+
+impl Writer<'_> {
+    pub fn alert(&mut self, occasion: &Occasion<'_>, alert: &AlertRecord<'_>) {
+        for batch in &mut self.batches {
+            if let Some(options) = &batch.log.alert {
+                batch.alert(occasion, alert, options);
+            }
+        }
+    }
+}
+
+impl Batch<'_> {
+    fn alert(&mut self, occasion: &Occasion<'_>, alert: &AlertRecord<'_>, options: &AlertOptions) {
+        self.header(occasion, "alert", occasion.direction);
+        let json =
+            self.json.optional("tx_id", alert.transaction.map(|(_, transaction)| transaction.slot().id));
+        let text = self.rule_texts.entry(alert.rule).or_insert_with(|| (alert.describe)().render(options));
+        // A passive sensor lets everything through, whatever the rule's action.
+        json.object("alert").field("action", "allowed").splice(text);
+        if let Some((tuple, forwards)) = occasion.tuple.zip(alert.targets_destination) {
+            let attack = if forwards { tuple } else { tuple.reversed() };
+            for (key, address, port) in [
+                ("source", attack.source, attack.source_port),
+                ("target", attack.destination, attack.destination_port),
+            ] {
+                json.object(key)
+                    .field("ip", IpAddr::from(address))
+                    .optional("port", tuple.has_ports().then_some(port))
+                    .end_object();
+            }
+        }
+        json.end_object();
+        if let Some((info, transaction)) = alert.transaction.filter(|_| options.app_layer) {
+            if transaction.only_direction().is_none() {
+                let stage = |direction| {
+                    info.progress[direction].get(usize::from(transaction.progress(direction))).copied()
+                };
+                json.optional("ts_progress", stage(Direction::ToServer))
+                    .optional("tc_progress", stage(Direction::ToClient));
+            }
+            transaction.log_for_alert(json);
+        }
+        if let Some(flow) = occasion.flow {
+            alert.app.write(json);
+            json.field("direction", occasion.direction.name());
+            if options.flow {
+                json.object("flow");
+                self.volumes(flow);
+                let (json, tuple) = (&mut self.json, &flow.tuple);
+                json.field("src_ip", IpAddr::from(tuple.source))
+                    .field("dest_ip", IpAddr::from(tuple.destination));
+                if tuple.has_ports() {
+                    json.field("src_port", tuple.source_port).field("dest_port", tuple.destination_port);
+                }
+                json.end_object();
+            }
+        }
+        if options.logs_payload() {
+            payload(occasion, alert, options, &mut self.json);
+        }
+        if let Some(packet) = occasion.packet.filter(|_| options.packet) {
+            header::frame(packet.frame, packet, &mut self.json);
+        }
+        self.end("alert");
+    }
+}
+
+fn payload(occasion: &Occasion<'_>, alert: &AlertRecord<'_>, options: &AlertOptions, json: &mut Json) {
+    let stream = alert.stream.filter(|stream| !stream.is_empty());
+    let bytes: Vec<u8> = match stream {
+        Some(stream) => stream.chunks().flatten().copied().take(options.payload_limit).collect(),
+        None => occasion.packet.map_or(Vec::new(), |packet| packet.payload.into()),
+    };
+    json.optional("payload", options.payload.then_some(Base64(&bytes)))
+        .optional("payload_length", options.payload_length.then_some(bytes.len()));
+    json.optional("payload_printable", options.payload_printable.then_some(Printable(&bytes)))
+        .field("stream", u8::from(stream.is_some()));
+}

@@ -1,0 +1,162 @@
+//! `flow` and `netflow` records.
+
+use crate::header::{self, Variables};
+use crate::writer::{Batch, Writer};
+use linsang_base::Direction::{self, ToClient, ToServer};
+use linsang_base::json::{Hex, Json, Plain};
+use linsang_flow::{Ending, Flow, FlowState};
+
+const FLAG_NAMES: [(u8, &str); 8] =
+    [(2, "syn"), (1, "fin"), (4, "rst"), (8, "psh"), (16, "ack"), (32, "urg"), (64, "ecn"), (128, "cwr")];
+
+/// What a flow's protocol was taken to be.
+#[derive(Clone, Copy, Default)]
+pub struct AppNames {
+    pub flow: Option<&'static str>,
+    /// What each direction looked like.
+    pub sides: [Option<&'static str>; 2],
+    /// The protocol that handed the flow over.
+    pub original: Option<&'static str>,
+}
+
+impl AppNames {
+    pub(crate) fn write(self, json: &mut Json) {
+        let differing = |name: Option<&'static str>| name.filter(|_| name != self.flow);
+        json.optional("app_proto", self.flow)
+            .optional("app_proto_ts", differing(self.sides[0]))
+            .optional("app_proto_tc", differing(self.sides[1]));
+        json.optional("app_proto_orig", differing(self.original));
+    }
+}
+
+impl Writer<'_> {
+    pub fn flow(
+        &mut self,
+        flow: &Flow,
+        ending: Ending,
+        app: AppNames,
+        transactions: u64,
+        variables: Variables<'_>,
+    ) {
+        let transactions = Some(transactions).filter(|&count| count > 0);
+        for batch in &mut self.batches {
+            if batch.log.flow {
+                batch.flow(flow, ending, app, transactions, variables);
+            }
+            if batch.log.netflow {
+                for direction in
+                    Direction::BOTH.into_iter().filter(|&direction| flow.sides[direction].packets > 0)
+                {
+                    batch.netflow(flow, direction, app, transactions, variables);
+                }
+            }
+        }
+    }
+}
+
+impl Batch<'_> {
+    fn flow_header(&mut self, flow: &Flow, event_type: &'static str, towards: Direction) {
+        self.begin(flow.last);
+        let json = self.json.field("flow_id", flow.id).field("event_type", Plain(event_type.as_bytes()));
+        header::vlans(flow.vlans, json);
+        header::ends(&flow.tuple_towards(towards), json);
+        if let Some((kind, code)) = flow.sides[towards].icmp {
+            json.field("icmp_type", kind).field("icmp_code", code);
+        }
+    }
+
+    pub fn volumes(&mut self, flow: &Flow) {
+        let (up, down) = (&flow.sides[ToServer], &flow.sides[ToClient]);
+        self.json.field("pkts_toserver", up.packets).field("pkts_toclient", down.packets);
+        self.json.field("bytes_toserver", up.bytes).field("bytes_toclient", down.bytes);
+        self.time("start", flow.start);
+    }
+
+    fn lifetime(&mut self, flow: &Flow) {
+        self.time("end", flow.last);
+        self.json.field("age", flow.last.seconds() - flow.start.seconds());
+    }
+
+    fn flow(
+        &mut self,
+        flow: &Flow,
+        ending: Ending,
+        app: AppNames,
+        transactions: Option<u64>,
+        variables: Variables<'_>,
+    ) {
+        self.flow_header(flow, "flow", ToServer);
+        if let Some((kind, code)) = flow.sides[ToClient].icmp {
+            self.json.field("response_icmp_type", kind).field("response_icmp_code", code);
+        }
+        app.write(&mut self.json);
+        self.json.object("flow");
+        self.volumes(flow);
+        self.lifetime(flow);
+        let state = match flow.state() {
+            FlowState::New => "new",
+            FlowState::Established => "established",
+            FlowState::Closed => "closed",
+        };
+        let reason = match ending {
+            Ending::Timeout => "timeout",
+            Ending::Forced => "forced",
+            Ending::Reused => "tcp_reuse",
+            Ending::Shutdown => "shutdown",
+        };
+        self.json.field("state", Plain(state.as_bytes())).field("reason", Plain(reason.as_bytes()));
+        self.json.field("alerted", flow.alerted).optional("tx_cnt", transactions).end_object();
+        self.flow_extras(flow, variables);
+        if flow.tuple.protocol == linsang_wire::protocol::TCP {
+            let [up, down] =
+                Direction::BOTH.map(|direction| flow.tcp.as_ref().map_or(0, |tcp| tcp.flags(direction)));
+            let json = self.json.object("tcp").field("tcp_flags", Hex(&[up | down]));
+            json.field("tcp_flags_ts", Hex(&[up])).field("tcp_flags_tc", Hex(&[down]));
+            named_flags(up | down, json);
+            if let Some(tcp) = &flow.tcp {
+                json.field("state", Plain(tcp.state().name().as_bytes()));
+                json.optional("tc_gap", tcp.has_gap(ToClient).then_some(true))
+                    .optional("ts_gap", tcp.has_gap(ToServer).then_some(true));
+                // A direction always has one contiguous buffer.
+                json.field("ts_max_regions", 1u8).field("tc_max_regions", 1u8);
+            }
+            json.end_object();
+        }
+        self.end("flow");
+    }
+
+    fn netflow(
+        &mut self,
+        flow: &Flow,
+        direction: Direction,
+        app: AppNames,
+        transactions: Option<u64>,
+        variables: Variables<'_>,
+    ) {
+        let side = &flow.sides[direction];
+        self.flow_header(flow, "netflow", direction);
+        self.json
+            .optional("app_proto", app.flow)
+            .object("netflow")
+            .field("pkts", side.packets)
+            .field("bytes", side.bytes);
+        self.time("start", flow.start);
+        self.lifetime(flow);
+        self.json
+            .field("min_ttl", side.ttl.0)
+            .field("max_ttl", side.ttl.1)
+            .optional("tx_cnt", transactions)
+            .end_object();
+        self.flow_extras(flow, variables);
+        if let Some(tcp) = &flow.tcp {
+            let flags = tcp.flags(direction);
+            named_flags(flags, self.json.object("tcp").field("tcp_flags", Hex(&[flags])));
+            self.json.end_object();
+        }
+        self.end("netflow");
+    }
+}
+
+fn named_flags(flags: u8, json: &mut Json) {
+    FLAG_NAMES.iter().filter(|flag| flags & flag.0 != 0).for_each(|flag| _ = json.field(flag.1, true));
+}

@@ -1,0 +1,123 @@
+//! The members that most records start with.
+
+use crate::community_id::community_id;
+use crate::writer::Batch;
+use linsang_base::Direction;
+use linsang_base::json::{Base64, Json, Plain, hex_digits};
+use linsang_base::time::Timestamp;
+use linsang_flow::Flow;
+use linsang_wire::{Layer4, Packet, Tuple, Vlans, protocol_name};
+use std::net::IpAddr;
+
+/// A flow's flowbits and flowints, and how to find their names.
+#[derive(Clone, Copy)]
+pub struct Variables<'a> {
+    pub bits: &'a [u32],
+    pub integers: &'a [(u32, u32)],
+    pub names: &'a [Box<str>],
+}
+
+/// The packet, or the flush of a stream, on which a record is written.
+#[derive(Clone, Copy)]
+pub struct Occasion<'a> {
+    pub time: Timestamp,
+    pub packet: Option<&'a Packet<'a>>,
+    /// `pcap_cnt`.
+    pub number: Option<u64>,
+    /// `pkt_src`.
+    pub source: &'static str,
+    pub tuple: Option<Tuple>,
+    pub direction: Direction,
+    pub flow: Option<&'a Flow>,
+    pub variables: Variables<'a>,
+}
+
+impl Batch<'_> {
+    /// Opens a record whose source and destination are those of a packet that travels `towards`.
+    pub fn header(&mut self, occasion: &Occasion<'_>, event_type: &'static str, towards: Direction) {
+        self.begin(occasion.time);
+        let json = &mut self.json;
+        json.optional("flow_id", occasion.flow.map(|flow| flow.id)).optional("pcap_cnt", occasion.number);
+        json.field("event_type", Plain(event_type.as_bytes()));
+        vlans(
+            occasion
+                .packet
+                .map(|packet| packet.vlans)
+                .or(occasion.flow.map(|flow| flow.vlans))
+                .unwrap_or_default(),
+            json,
+        );
+        let same_way = towards == occasion.direction;
+        if let Some(tuple) = occasion.tuple {
+            ends(&if same_way { tuple } else { tuple.reversed() }, json);
+        }
+        if let Some(Layer4::Icmp(icmp)) = occasion.packet.map(|packet| packet.layer4) {
+            json.field("icmp_type", icmp.kind()).field("icmp_code", icmp.code());
+        }
+        json.field("pkt_src", Plain(occasion.source.as_bytes()));
+        if let Some((source, destination)) =
+            occasion.packet.filter(|_| self.log.ethernet).and_then(Packet::macs)
+        {
+            let text = |mac: &[u8]| {
+                mac.chunks(1)
+                    .map(|byte| hex_digits(byte).collect::<Vec<u8>>())
+                    .collect::<Vec<_>>()
+                    .join(&b':')
+            };
+            let (source, destination) = if same_way { (source, destination) } else { (destination, source) };
+            json.object("ether")
+                .field("src_mac", Plain(&text(source)))
+                .field("dest_mac", Plain(&text(destination)))
+                .end_object();
+        }
+        if let Some(flow) = occasion.flow {
+            self.flow_extras(flow, occasion.variables);
+        }
+    }
+
+    pub fn flow_extras(&mut self, flow: &Flow, Variables { bits, integers, names }: Variables<'_>) {
+        let json = &mut self.json;
+        if self.log.variables && !(bits.is_empty() && integers.is_empty()) {
+            json.object("metadata");
+            if !bits.is_empty() {
+                json.array("flowbits");
+                bits.iter().for_each(|&bit| _ = json.item(&*names[bit as usize]));
+                json.end_array();
+            }
+            if !integers.is_empty() {
+                json.object("flowints");
+                integers.iter().for_each(|&(name, value)| _ = json.key(&names[name as usize]).item(value));
+                json.end_object();
+            }
+            json.end_object();
+        }
+        if let Some(seed) = self.log.community_seed {
+            json.field("community_id", Plain(community_id(flow, seed).as_bytes()));
+        }
+    }
+}
+
+pub fn vlans(vlans: Vlans, json: &mut Json) {
+    if !vlans.ids().is_empty() {
+        json.array("vlan");
+        vlans.ids().iter().for_each(|&id| _ = json.item(id));
+        json.end_array();
+    }
+}
+
+pub fn ends(tuple: &Tuple, json: &mut Json) {
+    let port = |port| tuple.has_ports().then_some(port);
+    json.field("src_ip", IpAddr::from(tuple.source)).optional("src_port", port(tuple.source_port));
+    json.field("dest_ip", IpAddr::from(tuple.destination))
+        .optional("dest_port", port(tuple.destination_port));
+    match protocol_name(tuple.protocol) {
+        Some(name) => json.field("proto", Plain(name.as_bytes())),
+        None => json.field("proto", &format!("{:03}", tuple.protocol)),
+    };
+    json.field("ip_v", if tuple.is_v6() { 6u8 } else { 4 });
+}
+
+pub fn frame(bytes: &[u8], packet: &Packet<'_>, json: &mut Json) {
+    json.field("packet", Base64(bytes)).object("packet_info").field("linktype", packet.link.0);
+    json.optional("linktype_name", packet.link.name()).end_object();
+}

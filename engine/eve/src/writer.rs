@@ -1,0 +1,125 @@
+//! One worker's batches of records.
+
+use crate::Occasion;
+use crate::outputs::{Log, Outputs};
+use linsang_app::{Entry, ProtocolId, Session};
+use linsang_base::json::{Json, Plain, Value};
+use linsang_base::time::{Clock, Timestamp};
+use std::collections::HashMap;
+use std::io;
+
+/// A batch is handed to its sink once it is this large.
+const BATCH: usize = 64 << 10;
+
+/// One worker's side of one `eve-log`.
+pub(crate) struct Batch<'a> {
+    pub log: &'a Log,
+    pub json: Json,
+    /// Each rule's part of its alerts, rendered when it first fires.
+    pub rule_texts: HashMap<u32, Box<[u8]>>,
+    clock: Clock,
+    closing: Vec<u8>,
+    sequence: u64,
+    /// Where the last whole record ends.
+    whole: usize,
+    /// Records made, by type.
+    counts: Vec<(&'static str, u64)>,
+    failure: Option<io::Error>,
+}
+
+impl Batch<'_> {
+    #[inline]
+    pub fn time(&mut self, key: &str, time: Timestamp) {
+        self.json.field(key, Plain(&self.clock.format(time)));
+    }
+
+    /// Opens a record. Any that a panic left half written is dropped.
+    pub fn begin(&mut self, time: Timestamp) {
+        self.json.rewind(self.whole);
+        self.json.begin_object();
+        self.time("timestamp", time);
+    }
+
+    pub fn end(&mut self, event_type: &'static str) {
+        struct Id<'a>(&'a [u8], u64);
+        impl Value for Id<'_> {
+            fn write(self, out: &mut Vec<u8>) {
+                out.extend_from_slice(self.0);
+                self.1.write(out);
+                out.push(b'"');
+            }
+        }
+        self.json.item(Id(&self.closing, self.sequence)).end_object().end_record();
+        (self.sequence, self.whole) = (self.sequence + 1, self.json.mark());
+        match self.counts.iter_mut().find(|count| count.0 == event_type) {
+            Some(count) => count.1 += 1,
+            None => self.counts.push((event_type, 1)),
+        }
+        if self.whole >= BATCH {
+            self.hand_over();
+        }
+    }
+
+    fn hand_over(&mut self) {
+        if self.whole > 0 && self.failure.is_none() {
+            self.failure = self.log.sink.take(&self.json.as_bytes()[..self.whole]).err();
+        }
+        self.json.rewind(0);
+        self.whole = 0;
+    }
+}
+
+pub struct Writer<'a> {
+    pub(crate) batches: Vec<Batch<'a>>,
+}
+
+impl<'a> Writer<'a> {
+    /// No two writers of one run may have the same number.
+    pub fn new(outputs: &'a Outputs, worker: usize) -> Self {
+        let batch = |log| Batch {
+            log,
+            json: Json::default(),
+            rule_texts: HashMap::new(),
+            clock: Clock::local(),
+            closing: [&outputs.closing, format!("{worker}-").as_bytes()].concat(),
+            sequence: 0,
+            whole: 0,
+            counts: Vec::new(),
+            failure: None,
+        };
+        Self { batches: outputs.logs.iter().map(batch).collect() }
+    }
+
+    /// Writes a transaction's own records.
+    pub fn transaction(
+        &mut self,
+        occasion: &Occasion<'_>,
+        (protocol, entry): (ProtocolId, &Entry),
+        session: &dyn Session,
+        position: usize,
+    ) {
+        for batch in &mut self.batches {
+            let Some(logger) = batch.log.loggers[usize::from(protocol.0)] else { continue };
+            for record in 0..session.records(position, logger) {
+                batch.header(occasion, entry.info.name, session.log_direction(position, logger));
+                session.log(position, logger, record, &mut batch.json);
+                batch.end(entry.info.name);
+            }
+        }
+    }
+
+    /// The first failure of any sink. Records are dropped from then on, so the caller must stop.
+    pub fn check(&mut self) -> io::Result<()> {
+        self.batches.iter_mut().find_map(|batch| batch.failure.take()).map_or(Ok(()), Err)
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.batches.iter_mut().for_each(Batch::hand_over);
+        self.check()
+    }
+
+    /// How many records of a type went to an output, for each pair of them.
+    pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        self.batches.iter().flat_map(|batch| batch.counts.iter().copied())
+    }
+}

@@ -1,0 +1,167 @@
+//! Content codings (RFC 9110 section 8.4.1): gzip, deflate and Brotli, in layers.
+
+use super::events::Event;
+use super::settings::Settings;
+use brotli_decompressor::{BrotliDecompressStream, BrotliResult, BrotliState, StandardAlloc};
+use flate2::{Decompress, FlushDecompress, Status};
+use std::cell::RefCell;
+
+/// No honest content swells by more than this.
+const BOMB_RATIO: usize = 2048;
+const MOST_LAYERS: usize = 8;
+const PIECE: usize = 32 << 10;
+
+thread_local! {
+    /// Space for each layer's output, so that a body in flight holds only its decoders' state.
+    static SPACE: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+enum Layer {
+    /// Waits for two bytes, which show what it really is: servers mislabel all three as each other.
+    Sniffing {
+        gzip: bool,
+        first: Option<u8>,
+    },
+    Inflating(Decompress),
+    BrotliAhead,
+    Brotli(Box<BrotliState<StandardAlloc, StandardAlloc, StandardAlloc>>),
+    Plain,
+    Ended,
+}
+
+pub struct Decoder {
+    /// Outermost first.
+    layers: Vec<Layer>,
+    taken: usize,
+    made: usize,
+    bomb_size: usize,
+}
+
+/// What one call carries down the layers.
+struct Run<'a> {
+    /// Takes decoded bytes, and says whether it wants more.
+    keep: &'a mut dyn FnMut(&[u8]) -> bool,
+    allowance: usize,
+    oddity: Option<Event>,
+}
+
+impl Decoder {
+    /// None if the codings leave the body as it is.
+    pub fn new(codings: &[u8], settings: &Settings, oddities: &mut Vec<Event>) -> Option<Self> {
+        let most = if settings.encoding_layers == 0 {
+            MOST_LAYERS
+        } else {
+            settings.encoding_layers.min(MOST_LAYERS)
+        };
+        let mut layers = Vec::new();
+        for coding in codings.rsplit(|byte| b", ".contains(byte)).filter(|coding| !coding.is_empty()) {
+            let is = |names: &[&str]| names.iter().any(|name| coding.eq_ignore_ascii_case(name.as_bytes()));
+            if layers.len() == most {
+                oddities.push(Event::TooManyEncodingLayers);
+                break;
+            } else if is(&["gzip", "x-gzip", "deflate", "x-deflate"]) {
+                layers.push(Layer::Sniffing { gzip: is(&["gzip", "x-gzip"]), first: None });
+            } else if is(&["br"]) {
+                layers.push(Layer::BrotliAhead);
+            } else if !is(&["identity", "none"]) {
+                oddities.push(Event::AbnormalContentEncoding);
+            }
+        }
+        (!layers.is_empty()).then_some(Self { layers, taken: 0, made: 0, bomb_size: settings.bomb_size })
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.layers.iter().any(|layer| matches!(layer, Layer::Ended))
+    }
+
+    pub fn push(&mut self, bytes: &[u8], keep: &mut dyn FnMut(&[u8]) -> bool) -> Option<Event> {
+        self.taken += bytes.len();
+        let allowance = self.bomb_size.max(self.taken.saturating_mul(BOMB_RATIO)).saturating_sub(self.made);
+        let mut run = Run { keep, allowance, oddity: None };
+        SPACE.with_borrow_mut(|space| {
+            space.resize(space.len().max(PIECE * self.layers.len()), 0);
+            run.decode(&mut self.layers, bytes, space);
+        });
+        self.made += allowance - run.allowance;
+        run.oddity
+    }
+}
+
+impl Run<'_> {
+    /// Returns whether more is wanted.
+    fn decode(&mut self, layers: &mut [Layer], mut input: &[u8], space: &mut [u8]) -> bool {
+        let [layer, inner @ ..] = layers else { return (self.keep)(input) };
+        loop {
+            let (output, inner_space) = space.split_at_mut(PIECE);
+            let (used, made, outcome) = match layer {
+                Layer::Sniffing { gzip, first } => {
+                    let (held, gzip) = (*first, *gzip);
+                    let mut start = held.into_iter().chain(input.iter().copied());
+                    *layer = match (start.next(), start.next()) {
+                        (Some(0x1f), Some(0x8b)) => Layer::Inflating(Decompress::new_gzip(15)),
+                        (Some(a), Some(b)) if a & 0x8f == 8 && u16::from_be_bytes([a, b]) % 31 == 0 => {
+                            Layer::Inflating(Decompress::new(true))
+                        }
+                        (Some(_), Some(_)) if gzip => {
+                            self.oddity = Some(Event::DecompressionFailed);
+                            Layer::Plain
+                        }
+                        (Some(_), Some(_)) => Layer::Inflating(Decompress::new(false)),
+                        (only, _) => {
+                            *first = only;
+                            return true;
+                        }
+                    };
+                    return held.is_none_or(|held| self.decode(layers, &[held], space))
+                        && self.decode(layers, input, space);
+                }
+                Layer::BrotliAhead => {
+                    *layer = Layer::Brotli(Box::new(BrotliState::new_strict(
+                        Default::default(),
+                        Default::default(),
+                        Default::default(),
+                    )));
+                    continue;
+                }
+                Layer::Plain => return self.decode(inner, input, inner_space),
+                Layer::Ended => return false,
+                Layer::Inflating(state) => {
+                    let before = (state.total_in(), state.total_out());
+                    let outcome = state
+                        .decompress(input, output, FlushDecompress::None)
+                        .map(|status| status == Status::StreamEnd);
+                    (
+                        (state.total_in() - before.0) as usize,
+                        (state.total_out() - before.1) as usize,
+                        outcome.ok(),
+                    )
+                }
+                Layer::Brotli(state) => {
+                    let (mut left, mut used, mut room, mut made) = (input.len(), 0, PIECE, 0);
+                    let outcome = match BrotliDecompressStream(
+                        &mut left, &mut used, input, &mut room, &mut made, output, &mut 0, state,
+                    ) {
+                        BrotliResult::ResultFailure => None,
+                        result => Some(matches!(result, BrotliResult::ResultSuccess)),
+                    };
+                    (used, made, outcome)
+                }
+            };
+            input = &input[used..];
+            let wanted = self.decode(inner, &output[..made], inner_space);
+            let within_allowance = made <= self.allowance;
+            self.allowance = self.allowance.saturating_sub(made);
+            if outcome != Some(false) || !within_allowance {
+                *layer = Layer::Ended;
+                self.oddity = if within_allowance {
+                    outcome.map_or(Some(Event::DecompressionFailed), |_| self.oddity)
+                } else {
+                    Some(Event::CompressionBomb)
+                };
+                return false;
+            } else if !wanted || (made < PIECE && (input.is_empty() || used == 0)) {
+                return wanted;
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! HTTP/0.9 to 1.1 (RFC 9112), read as leniently as the servers and browsers that are being watched.
+//!
+//! `framing` finds the messages in each direction's bytes; `request` and `response` say what their heads
+//! mean; `content` and `coding` keep and decode bodies, and only when a rule will read them.
+
+mod coding;
+mod content;
+mod events;
+mod framing;
+mod head;
+mod keywords;
+mod log;
+mod multipart;
+mod request;
+mod response;
+mod settings;
+mod state;
+#[cfg(test)]
+mod tests;
+mod uri;
+
+use framing::Reader;
+use linsang_app::{Context, Info, Keyword, Malformed, Parsed, Probe, Protocol, Sample};
+use linsang_base::config::{Node, Result};
+use linsang_base::json::Json;
+use linsang_base::{Direction, PerDirection, Transport};
+use state::Exchange;
+
+#[derive(Default)]
+pub struct Http {
+    readers: PerDirection<Reader>,
+}
+
+impl Protocol for Http {
+    type Transaction = Exchange;
+    type Settings = settings::Settings;
+    type LogOptions = log::Options;
+
+    const INFO: &'static Info = &Info {
+        name: "http",
+        aliases: &["http1"],
+        transports: &[Transport::Tcp],
+        ports: &[],
+        progress: PerDirection::new(
+            &[
+                "request_started",
+                "request_line",
+                "request_headers",
+                "request_body",
+                "request_trailer",
+                "request_complete",
+            ],
+            &[
+                "response_started",
+                "response_line",
+                "response_headers",
+                "response_body",
+                "response_trailer",
+                "response_complete",
+            ],
+        ),
+        events: events::Event::NAMES,
+        upper_case_events: true,
+        logs: true,
+    };
+    const KEYWORDS: &'static [Keyword<Exchange>] = keywords::KEYWORDS;
+
+    fn settings(section: &Node) -> Result<Self::Settings> {
+        settings::Settings::new(section)
+    }
+
+    fn probe(sample: &Sample<'_>) -> Probe {
+        match (request::starts_with_method(sample.bytes), response::starts_with_version(sample.bytes)) {
+            (Some(true), _) => Probe::Yes(Direction::ToServer),
+            (_, Some(true)) => Probe::Yes(Direction::ToClient),
+            (Some(false), Some(false)) => Probe::No,
+            _ => Probe::More,
+        }
+    }
+
+    fn parse(&mut self, cx: &mut Context<'_, Self>, direction: Direction, input: &[u8]) -> Parsed {
+        self.at(cx, direction).read(input)
+    }
+
+    fn skipped(&mut self, cx: &mut Context<'_, Self>, direction: Direction, length: u64) {
+        self.at(cx, direction).pass_body(length);
+    }
+
+    fn gap(
+        &mut self,
+        cx: &mut Context<'_, Self>,
+        direction: Direction,
+        length: u64,
+    ) -> std::result::Result<(), Malformed> {
+        self.at(cx, direction).gap(length);
+        Ok(())
+    }
+
+    fn end(&mut self, cx: &mut Context<'_, Self>, direction: Direction, rest: &[u8]) {
+        self.at(cx, direction).end(rest);
+    }
+
+    fn log_options(entry: &Node) -> Result<log::Options> {
+        log::Options::new(entry)
+    }
+
+    fn log(exchange: &Exchange, id: u64, _record: usize, options: &log::Options, json: &mut Json) {
+        log::write(exchange, options, json.field("tx_id", id));
+    }
+
+    fn log_for_alert(exchange: &Exchange, _id: u64, json: &mut Json) {
+        log::write(exchange, &log::Options::for_alerts(), json);
+    }
+}

@@ -1,0 +1,115 @@
+//! What a response's line and fields mean.
+
+use super::events::{self, Event};
+use super::framing::{Reading, Stage};
+use super::head::{Head, Name, is_blank, span, trim};
+use super::state::{COMPLETE, HEADERS, Message};
+use linsang_base::Direction;
+
+/// None if there are too few bytes to tell.
+pub fn starts_with_version(bytes: &[u8]) -> Option<bool> {
+    let known = bytes.len().min(5);
+    if bytes[..known].eq_ignore_ascii_case(&b"HTTP/"[..known]) {
+        (known == 5).then_some(true)
+    } else {
+        Some(false)
+    }
+}
+
+impl Reading<'_, '_> {
+    /// Pairs a response with the oldest request that has none, or else with an empty one.
+    fn find_request(&mut self) {
+        if self.make_exchange() {
+            self.event(Event::UnmatchedResponse);
+            if let Some(exchange) = self.exchange() {
+                exchange.messages[Direction::ToServer].progress = COMPLETE;
+            }
+        } else if self.peer.stage == Stage::PerhapsFields && self.peer.id == self.reader.id {
+            if let Some(exchange) = self.cx.advance_in(self.reader.id, Direction::ToServer) {
+                exchange.messages[Direction::ToServer].progress = COMPLETE;
+            }
+            (self.peer.stage, self.peer.id) = (Stage::StartLine, self.peer.id + 1);
+        }
+    }
+
+    /// A first response that has no status line is all body, as in HTTP/0.9.
+    pub fn lacks_head(&self, bytes: &[u8]) -> bool {
+        let text = bytes.trim_ascii_start();
+        let is_first = self.direction == Direction::ToClient && self.reader.id == 0 && self.cx.next_id() > 0;
+        is_first && starts_with_version(&text[..text.len().min(4)]) == Some(false)
+    }
+
+    pub fn begin_without_head(&mut self) {
+        self.find_request();
+        self.open_body(Stage::UNTIL_CLOSE, None);
+    }
+
+    pub fn take_status_line(&mut self, line: &[u8], following: usize) {
+        let word = |from: usize| {
+            let start = trim(line, from..line.len()).start;
+            start..line[start..].iter().position(is_blank).map_or(line.len(), |at| start + at)
+        };
+        let version = word(0);
+        if !line[version.clone()].get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"HTTP")) {
+            return self.cx.event(self.reader.id.saturating_sub(1), events::BODY_UNEXPECTED[1]);
+        }
+        let code = word(version.end);
+        let reason = trim(line, code.end..line.len());
+        let status = std::str::from_utf8(&line[code.clone()])
+            .ok()
+            .and_then(|code| code.parse().ok())
+            .filter(|code| (100..1000).contains(code));
+        self.find_request();
+        if !matches!(&line[version.clone()], b"HTTP/1.1" | b"HTTP/1.0" | b"HTTP/0.9") {
+            self.event(Event::InvalidResponseProtocol);
+        }
+        if status.is_none() {
+            self.event(Event::InvalidStatus);
+        }
+        self.reader.stage = Stage::Fields;
+        if let Some(exchange) = self.exchange() {
+            let message = &mut exchange.messages[Direction::ToClient];
+            (exchange.status, message.progress, message.head) = (status, HEADERS, Head::new(line, following));
+            message.head.parts = [version, code, reason].map(span);
+        }
+    }
+
+    pub fn end_response_head(&mut self) {
+        let Some(exchange) = self.cx.advance(self.reader.id) else { return self.finish() };
+        let (status, method) = (exchange.status.unwrap_or(0), exchange.method());
+        let (connects, bodiless) =
+            (method == Some(b"CONNECT"), method == Some(b"HEAD") || matches!(status, 204 | 304));
+        if matches!(status, 100 | 102..200) {
+            // An interim response: the real one follows, and rules must see it afresh.
+            let again = status == 100 && std::mem::replace(&mut exchange.continued, true);
+            (exchange.messages[Direction::ToClient], exchange.status) = (Message::default(), None);
+            self.cx.inspect_again(self.reader.id);
+            self.reader.stage = Stage::StartLine;
+            if again {
+                self.event(Event::ContinueAlreadySeen);
+            }
+            return;
+        }
+        let coding = exchange
+            .response()
+            .value(Name::TransferEncoding)
+            .filter(|coding| coding.to_ascii_lowercase().windows(7).any(|word| word == b"chunked"));
+        let oddities = [
+            (
+                coding.is_some_and(|coding| !coding.eq_ignore_ascii_case(b"chunked")),
+                Event::AbnormalTransferEncoding,
+            ),
+            (coding.is_some() && exchange.response().part(0) != Some(b"HTTP/1.1"), Event::ChunkedOldProtocol),
+        ];
+        oddities.into_iter().filter(|oddity| oddity.0).for_each(|oddity| self.event(oddity.1));
+        if connects && self.peer.stage == Stage::Suspended {
+            self.peer.stage = Stage::StartLine;
+        }
+        self.cx.signals.switch_protocol = status == 101 || (connects && (200..300).contains(&status));
+        if bodiless || self.cx.signals.switch_protocol {
+            self.finish()
+        } else {
+            self.begin_body(Some(Stage::UNTIL_CLOSE))
+        }
+    }
+}

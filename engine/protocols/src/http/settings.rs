@@ -1,0 +1,63 @@
+//! `app-layer.protocols.http.libhtp.default-config`.
+
+use super::uri::Decoding;
+use linsang_app::BodyLimits;
+use linsang_base::PerDirection;
+use linsang_base::config::{Node, Result};
+
+pub struct Settings {
+    pub bodies: PerDirection<BodyLimits>,
+    /// None leaves it to `stream.inline`.
+    pub eager_bodies: Option<bool>,
+    pub decoding: Decoding,
+    pub encoding_layers: usize,
+    /// Decompressed bytes beyond which an absurd ratio stops decompression.
+    pub bomb_size: usize,
+    pub longest_line: usize,
+    pub most_headers: usize,
+}
+
+impl Settings {
+    pub fn new(section: &Node) -> Result<Self> {
+        let config = section.at("libhtp.default-config");
+        let body = |side: &str| -> Result<BodyLimits> {
+            let size = |key: &str, default| config.at(&format!("{side}-body-{key}")).size(default);
+            Ok(BodyLimits {
+                limit: size("limit", 4096)?,
+                minimal_size: size("minimal-inspect-size", 32 << 10)?,
+                window: size("inspect-window", 4096)?,
+                eager: false,
+            })
+        };
+        // Sizes are never drawn at random, so only a request for that goes unheeded.
+        if !config.at("randomize-inspection-sizes").flag(false)? {
+            config.at("randomize-inspection-range").accept();
+        }
+        let personality = config.at("personality").text().unwrap_or("IDS").to_ascii_lowercase();
+        let like_iis = personality == "ids" || personality.starts_with("iis");
+        Ok(Self {
+            bodies: PerDirection::new(body("request")?, body("response")?),
+            eager_bodies: config.at("http-body-inline").flag_or_auto()?,
+            decoding: Decoding {
+                backslashes: config.at("path-convert-backslash-separators").flag(like_iis)?,
+                unicode_escapes: config.at("u-encoding-decode").flag(like_iis)?,
+                compress_slashes: config.at("path-separators-compress").flag(personality != "minimal")?,
+                lower_case_path: config.at("path-convert-lowercase").flag(false)?,
+                plus_is_space: config.at("query-plusspace-decode").flag(false)?,
+                path_twice: config.at("double-decode-path").flag(false)?,
+                query_twice: config.at("double-decode-query").flag(false)?,
+                keep_authority: config.at("uri-include-all").flag(false)?,
+            },
+            encoding_layers: config.at("response-body-decompress-layer-limit").number(2)?,
+            bomb_size: config.at("compression-bomb-limit").size(1 << 20)?,
+            longest_line: config.at("meta-field-limit").size(18 << 10)?,
+            most_headers: config.at("headers-limit").number(1024)?,
+        })
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new(&Node::default()).expect("an empty section has no faults")
+    }
+}

@@ -1,0 +1,236 @@
+//! Feeds a flow's bytes to its protocol's parser, and does what the parser asks.
+
+use crate::recognition::{MOST_HELD, Opening, Verdict};
+use crate::traffic::Shared;
+use linsang_app::{Needs, Session, Signals};
+use linsang_base::{Direction, PerDirection, Transport};
+use linsang_detect::{FlowEvent, Recognised};
+use linsang_eve::ProtocolCounts;
+use linsang_flow::{Connection, Flow, Piece};
+use linsang_wire::protocol;
+
+#[derive(Default)]
+pub struct Application {
+    pub session: Option<Box<dyn Session>>,
+    pub needs: Needs,
+    pub recognised: Recognised,
+    /// What each direction looked like.
+    pub sides: PerDirection<Recognised>,
+    /// The protocol that handed the flow over to this one.
+    pub original: Recognised,
+    pub newly_recognised: PerDirection<bool>,
+    pub event: Option<FlowEvent>,
+    /// Requests that take effect once the flow has been flushed.
+    pub signals: Signals,
+    /// The parser has run since the transactions were last looked over for logging.
+    pub stirred: bool,
+    pub encrypted: bool,
+}
+
+fn ports(flow: &Flow) -> [u16; 2] {
+    [flow.tuple.destination_port, flow.tuple.source_port]
+}
+
+fn transport(flow: &Flow) -> Transport {
+    if flow.tuple.protocol == protocol::TCP { Transport::Tcp } else { Transport::Udp }
+}
+
+impl Application {
+    fn counts<'a>(&self, transport: Transport, shared: &'a mut Shared<'_>) -> &'a mut ProtocolCounts {
+        let all = &mut shared.stats.protocols;
+        let at = self.recognised.protocol().map_or(all.len() - 1, |protocol| protocol.0.into());
+        &mut all[at][transport as usize]
+    }
+
+    /// Counts the flow and its transactions under the protocol that it has had until now.
+    pub fn account(&self, flow: &Flow, shared: &mut Shared<'_>) {
+        if self.recognised != Recognised::NotYet {
+            let counts = self.counts(transport(flow), shared);
+            counts.flows += 1;
+            counts.transactions += self.session.as_ref().map_or(0, |session| session.total());
+        }
+    }
+
+    fn turn_round(&mut self, flow: &mut Flow) {
+        flow.turn_round();
+        self.sides.swap();
+    }
+
+    /// Returns whether the flow was turned round.
+    pub fn take_datagram(
+        &mut self,
+        flow: &mut Flow,
+        mut direction: Direction,
+        bytes: &[u8],
+        shared: &mut Shared<'_>,
+    ) -> bool {
+        let mut turned = false;
+        if self.sides[direction] == Recognised::NotYet {
+            let may_reverse = flow.sides[direction.opposite()].packets == 0;
+            let opening = Opening {
+                bytes,
+                transport: Transport::Udp,
+                direction,
+                ports: ports(flow),
+                last_chance: true,
+                may_reverse,
+            };
+            turned = self.recognise(&opening, shared) == Verdict::Reversed;
+            if turned {
+                self.turn_round(flow);
+                direction = direction.opposite();
+            }
+        }
+        if let Some(session) = &mut self.session {
+            self.stirred = true;
+            if session.parse(direction, bytes, self.needs, &mut Signals::default()).is_err() {
+                self.counts(Transport::Udp, shared).parser_errors += 1;
+            }
+        }
+        turned
+    }
+
+    /// Parses what the schedule allows of one direction. Returns whether the flow was turned round.
+    #[inline]
+    pub fn take_stream(
+        &mut self,
+        flow: &mut Flow,
+        direction: Direction,
+        ending: bool,
+        shared: &mut Shared<'_>,
+    ) -> bool {
+        let (settings, ports) = (&shared.engine.settings.flows, ports(flow));
+        let Some(connection) = &mut flow.tcp else { return false };
+        while !self.signals.switch_protocol {
+            let piece = connection.next_piece(direction, ending, settings, &mut shared.stats.counters);
+            let ends = piece.is_none()
+                && connection.stream(direction).is_parsed()
+                && connection.parsing_ends(direction, ending, settings);
+            if piece.is_none() && !ends {
+                break;
+            }
+            if self.sides[direction] == Recognised::NotYet || self.session.is_none() {
+                let had_parser = self.session.is_some();
+                let verdict = self.open(connection, direction, piece, ports, shared);
+                if !had_parser && self.session.is_some() {
+                    return self.start_parsing(flow, direction, verdict, ending, shared);
+                } else if verdict == Verdict::Undecided && !ends {
+                    continue;
+                }
+            }
+            self.deliver(connection, direction, piece, shared);
+        }
+        false
+    }
+
+    /// Looks at a direction whose protocol, or whose flow's, is still open.
+    fn open(
+        &mut self,
+        connection: &mut Connection,
+        direction: Direction,
+        piece: Option<Piece>,
+        ports: [u16; 2],
+        shared: &mut Shared<'_>,
+    ) -> Verdict {
+        let may_reverse = connection.midstream;
+        let bytes = connection.stream(direction).unparsed();
+        let hopeless = bytes.len() > MOST_HELD;
+        let verdict = match self.sides[direction] {
+            Recognised::NotYet if piece.is_some() || !bytes.is_empty() => {
+                let last_chance = piece != Some(Piece::Bytes);
+                self.recognise(
+                    &Opening { bytes, transport: Transport::Tcp, direction, ports, last_chance, may_reverse },
+                    shared,
+                )
+            }
+            _ => Verdict::Undecided,
+        };
+        if hopeless && self.recognised == Recognised::NotYet {
+            self.settle(Recognised::Failed);
+        }
+        if self.recognised != Recognised::NotYet && self.session.is_none() {
+            stop_parsing(connection);
+        }
+        verdict
+    }
+
+    /// Gives a new parser what each direction has held back for it, requests first.
+    fn start_parsing(
+        &mut self,
+        flow: &mut Flow,
+        direction: Direction,
+        verdict: Verdict,
+        ending: bool,
+        shared: &mut Shared<'_>,
+    ) -> bool {
+        let turned = verdict == Verdict::Reversed;
+        let recognised = if turned { direction.opposite() } else { direction };
+        if turned {
+            self.turn_round(flow);
+        }
+        for side in Direction::BOTH {
+            if let Some(connection) =
+                flow.tcp.as_mut().filter(|_| side == recognised || self.sides[side] == Recognised::Failed)
+            {
+                connection.stream(side).offer_again();
+                self.take_stream(flow, side, ending, shared);
+            }
+        }
+        turned
+    }
+
+    /// No piece means the end.
+    fn deliver(
+        &mut self,
+        connection: &mut Connection,
+        direction: Direction,
+        piece: Option<Piece>,
+        shared: &mut Shared<'_>,
+    ) {
+        let stream = connection.stream(direction);
+        let Some(session) = &mut self.session else { return stream.stop_parsing() };
+        let (needs, signals) = (self.needs, &mut self.signals);
+        self.stirred = true;
+        let outcome = match piece {
+            Some(Piece::Bytes) => session
+                .parse(direction, stream.unparsed(), needs, signals)
+                .map(|step| stream.consume(step.consumed, step.wanted, step.skip)),
+            Some(Piece::Gap(length)) => session.gap(direction, length, needs, signals),
+            Some(Piece::Skipped(length)) => {
+                session.skipped(direction, length, needs, signals);
+                Ok(())
+            }
+            None => {
+                session.end(direction, stream.unparsed(), needs, signals);
+                stream.stop_parsing();
+                Ok(())
+            }
+        };
+        for side in Direction::BOTH {
+            if std::mem::take(&mut signals.inspect_stream[side]) {
+                connection.stream(side).request_inspection();
+            }
+        }
+        if outcome.is_err() || signals.finished {
+            stop_parsing(connection);
+        }
+        if outcome.is_err() {
+            let counts = self.counts(Transport::Tcp, shared);
+            *if piece == Some(Piece::Bytes) { &mut counts.parser_errors } else { &mut counts.gap_errors } +=
+                1;
+        }
+    }
+
+    /// Forgets the protocol, so that what follows is recognised afresh.
+    pub fn switch_protocol(&mut self, flow: &mut Flow, shared: &mut Shared<'_>) {
+        self.account(flow, shared);
+        *self = Self { original: self.recognised, ..Self::default() };
+        if let Some(connection) = &mut flow.tcp {
+            Direction::BOTH.into_iter().for_each(|direction| connection.stream(direction).offer_again());
+        }
+    }
+}
+
+pub fn stop_parsing(connection: &mut Connection) {
+    Direction::BOTH.into_iter().for_each(|direction| connection.stream(direction).stop_parsing());
+}

@@ -1,0 +1,216 @@
+//! Runs workers on capture files.
+//!
+//! With several workers, each reads the whole capture and keeps the packets between its own pairs of hosts.
+//! So no packet crosses threads, and fragments meet their flows.
+
+use crate::worker::Worker;
+use crate::{Engine, Summary};
+use linsang_base::address::Address;
+use linsang_base::counters::{Counter, Counters};
+use linsang_capture::{CaptureError, Files, Frame, Source};
+use linsang_detect::{NoTrace, Tracer};
+use linsang_eve::{Stats, Writer};
+use linsang_wire::{LinkType, Packet};
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+const REPORT_INTERVAL: Duration = Duration::from_millis(250);
+/// How many packets one worker may be ahead of another. Thresholds and host bits need them to keep pace.
+const MOST_AHEAD: u64 = 8192;
+
+#[derive(Debug)]
+pub enum RunError {
+    Capture(CaptureError),
+    Output(io::Error),
+}
+
+impl RunError {
+    /// A stable name, and a message that leaves out the capture's path.
+    pub fn code_and_message(&self) -> (&'static str, String) {
+        match self {
+            Self::Capture(error) => (error.problem.code(), error.problem.to_string()),
+            Self::Output(error) => ("output_failed", error.to_string()),
+        }
+    }
+
+    /// The capture that it is about.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Capture(error) => Some(&error.path),
+            Self::Output(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub bytes_read: u64,
+    pub bytes_total: u64,
+    pub packets: u64,
+}
+
+/// What each worker shows to the others.
+struct Post {
+    packets: AtomicU64,
+    stats: Mutex<Stats>,
+}
+
+/// Marks a worker as done however it ends, so that none waits for it.
+struct Leaving<'a>(&'a Post);
+
+impl Drop for Leaving<'_> {
+    fn drop(&mut self) {
+        self.0.packets.store(u64::MAX, Relaxed);
+    }
+}
+
+struct Run<'a> {
+    engine: &'a Engine,
+    path: &'a Path,
+    posts: Vec<Post>,
+    started: Instant,
+}
+
+/// A pipe can be read only once.
+fn is_pipe(path: &Path) -> bool {
+    path.exists() && !path.is_file() && !path.is_dir()
+}
+
+/// Fails if the path holds no capture.
+pub fn check(path: &Path) -> Result<(), RunError> {
+    if is_pipe(path) { Ok(()) } else { Files::open(path).map(drop).map_err(RunError::Capture) }
+}
+
+pub fn analyse(
+    engine: &Engine,
+    path: &Path,
+    workers: usize,
+    report: &mut dyn FnMut(Progress),
+) -> Result<Summary, RunError> {
+    let workers = if is_pipe(path) { 1 } else { workers.max(1) };
+    Run::new(engine, path, workers).lead(NoTrace, report).map(|outcome| outcome.0)
+}
+
+/// As [`analyse`], with one worker, whose tracer is given back.
+pub fn analyse_traced<T: Tracer>(
+    engine: &Engine,
+    path: &Path,
+    tracer: T,
+    report: &mut dyn FnMut(Progress),
+) -> Result<(Summary, T), RunError> {
+    Run::new(engine, path, 1).lead(tracer, report)
+}
+
+impl<'a> Run<'a> {
+    fn new(engine: &'a Engine, path: &'a Path, workers: usize) -> Self {
+        let post = |_| Post { packets: AtomicU64::new(0), stats: Mutex::new(Stats::new(engine.registry)) };
+        Self { engine, path, posts: (0..workers).map(post).collect(), started: Instant::now() }
+    }
+
+    /// This thread is the first worker, and also the one that reports and writes `stats`.
+    fn lead<T: Tracer>(&self, tracer: T, report: &mut dyn FnMut(Progress)) -> Result<(Summary, T), RunError> {
+        let mut writer = Writer::new(&self.engine.outputs, self.posts.len());
+        let interval = self.engine.outputs.stats_interval;
+        let mut stats_due = interval.unwrap_or(u64::MAX);
+        let mut tick = |progress| {
+            report(progress);
+            if self.started.elapsed().as_secs() < stats_due {
+                return Ok(());
+            }
+            stats_due = self.started.elapsed().as_secs() + interval.unwrap_or_default();
+            let mut total = Stats::new(self.engine.registry);
+            self.posts
+                .iter()
+                .for_each(|post| total.add(&post.stats.lock().unwrap_or_else(PoisonError::into_inner)));
+            self.write_stats(&mut total, &mut writer)
+        };
+        let (mut summary, tracer) = std::thread::scope(|scope| {
+            let others: Vec<_> = (1..self.posts.len())
+                .map(|index| scope.spawn(move || self.work(index, NoTrace, &mut |_| Ok(()))))
+                .collect();
+            let (mut summary, tracer) = self.work(0, tracer, &mut tick)?;
+            for other in others {
+                summary.add(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?.0);
+            }
+            Ok((summary, tracer))
+        })?;
+        self.write_stats(&mut summary.stats, &mut writer).map_err(RunError::Output)?;
+        summary.count_events(writer.counts());
+        Ok((summary, tracer))
+    }
+
+    fn write_stats(&self, stats: &mut Stats, writer: &mut Writer<'_>) -> io::Result<()> {
+        let (engine, counts) = (self.engine, self.engine.rules.counts);
+        stats.counters[Counter::TrackerDrops] = engine.rules.dropped();
+        if engine.outputs.stats_interval.is_some() {
+            writer.stats(
+                stats,
+                engine.registry,
+                self.started.elapsed().as_secs(),
+                [counts.loaded, counts.failed, counts.skipped],
+            );
+        }
+        writer.flush()
+    }
+
+    fn work<T: Tracer>(
+        &self,
+        index: usize,
+        tracer: T,
+        tick: &mut dyn FnMut(Progress) -> io::Result<()>,
+    ) -> Result<(Summary, T), RunError> {
+        let (count, leaving) = (self.posts.len(), Leaving(&self.posts[index]));
+        let mut source = Files::open(self.path).map_err(RunError::Capture)?;
+        let mut worker = Worker::new(self.engine, index, count, tracer);
+        let (mut packets, mut reported, mut uncounted) = (0, Instant::now(), Counters::default());
+        loop {
+            let mut take = |frames: &[Frame<'_>]| {
+                for frame in frames {
+                    packets += 1;
+                    if count == 1 || owner(frame, &mut uncounted) % count == index {
+                        worker.frame(frame, packets);
+                    }
+                }
+            };
+            if !source.batch(&mut take).map_err(RunError::Capture)? {
+                break;
+            }
+            worker.writer().check().map_err(RunError::Output)?;
+            leaving.0.packets.store(packets, Relaxed);
+            while self
+                .posts
+                .iter()
+                .any(|post| post.packets.load(Relaxed) < packets.saturating_sub(MOST_AHEAD))
+            {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            if reported.elapsed() >= REPORT_INTERVAL {
+                reported = Instant::now();
+                *leaving.0.stats.lock().unwrap_or_else(PoisonError::into_inner) = worker.stats();
+                let (bytes_read, bytes_total) = source.position().unwrap_or_default();
+                tick(Progress { bytes_read, bytes_total, packets }).map_err(RunError::Output)?;
+            }
+        }
+        drop(leaving);
+        let (mut summary, tracer) = worker.finish().map_err(RunError::Output)?;
+        (summary.capture_faults, summary.many_files) = (source.take_warnings(), self.path.is_dir());
+        Ok((summary, tracer))
+    }
+}
+
+/// The same number for all packets between two hosts, either way.
+fn owner(frame: &Frame<'_>, uncounted: &mut Counters) -> usize {
+    let packet = Packet::decode(frame.bytes, LinkType(frame.link), true, uncounted);
+    let fold = |address| match address {
+        Address::V4(bits) => u64::from(bits),
+        Address::V6(bits) => (bits >> 64) as u64 ^ bits as u64,
+    };
+    let sum = packet
+        .ip
+        .map(|ip| ip.addresses())
+        .map_or(0, |(source, destination)| fold(source).wrapping_add(fold(destination)));
+    (sum.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize
+}

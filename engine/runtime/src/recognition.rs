@@ -1,0 +1,94 @@
+//! Works out a flow's application protocol from the first bytes of each direction.
+//!
+//! The first direction to be recognised decides, and both are then given to that protocol's parser.
+
+use crate::application::Application;
+use crate::traffic::Shared;
+use linsang_app::Recognition;
+use linsang_base::{Direction, PerDirection, Transport};
+use linsang_detect::{FlowEvent, Recognised};
+use linsang_eve::AppNames;
+
+/// How much of a direction that nobody recognises is held, in case the other direction is recognised.
+pub const MOST_HELD: usize = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    /// Hold the bytes and wait.
+    Undecided,
+    Decided,
+    /// Decided, and the bytes travel the other way than was thought.
+    Reversed,
+}
+
+/// One direction's first bytes.
+pub struct Opening<'a> {
+    pub bytes: &'a [u8],
+    pub transport: Transport,
+    pub direction: Direction,
+    pub ports: [u16; 2],
+    /// No more bytes will come to settle it.
+    pub last_chance: bool,
+    /// It is not certain who the client is.
+    pub may_reverse: bool,
+}
+
+impl Application {
+    pub fn recognise(&mut self, opening: &Opening<'_>, shared: &mut Shared<'_>) -> Verdict {
+        let (registry, direction) = (shared.engine.registry, opening.direction);
+        let (side, travels) =
+            match registry.recognise(opening.bytes, opening.transport, direction, opening.ports) {
+                Recognition::More if !opening.last_chance => return Verdict::Undecided,
+                Recognition::Found(protocol, travels) => (Recognised::As(protocol), travels),
+                _ => (Recognised::Failed, direction),
+            };
+        let other = self.sides[direction.opposite()];
+        self.sides[direction] = side;
+        match (self.recognised, side) {
+            (Recognised::As(known), _) => {
+                // A protocol that is only recognised may well have no way to know one of its directions.
+                if side != self.recognised && registry[known].info.logs && opening.transport == Transport::Tcp
+                {
+                    self.event = Some(if side == Recognised::Failed {
+                        FlowEvent::OnlyOneDirection
+                    } else {
+                        FlowEvent::Mismatch
+                    });
+                }
+                Verdict::Decided
+            }
+            (_, Recognised::As(protocol)) => {
+                self.settle(side);
+                self.session = registry[protocol].start(opening.transport);
+                self.needs = shared.engine.rules.needs(protocol) | registry[protocol].log_needs;
+                if other == Recognised::Failed
+                    && registry[protocol].info.logs
+                    && opening.transport == Transport::Tcp
+                {
+                    self.event = Some(FlowEvent::OnlyOneDirection);
+                }
+                if travels != direction && opening.may_reverse { Verdict::Reversed } else { Verdict::Decided }
+            }
+            _ if other == Recognised::Failed || opening.transport == Transport::Udp => {
+                self.settle(Recognised::Failed);
+                Verdict::Decided
+            }
+            _ => Verdict::Undecided,
+        }
+    }
+
+    pub fn settle(&mut self, recognised: Recognised) {
+        if self.recognised != recognised {
+            (self.recognised, self.newly_recognised) = (recognised, PerDirection([true; 2]));
+        }
+    }
+
+    pub fn names(&self, shared: &Shared<'_>) -> AppNames {
+        let name = |recognised| match recognised {
+            Recognised::NotYet => None,
+            Recognised::Failed => Some("failed"),
+            Recognised::As(protocol) => Some(shared.engine.registry[protocol].info.name),
+        };
+        AppNames { flow: name(self.recognised), sides: self.sides.0.map(name), original: name(self.original) }
+    }
+}

@@ -1,0 +1,208 @@
+//! What happens to a packet inside its flow, and to a flow at its end.
+
+use crate::Engine;
+use crate::application::{Application, stop_parsing};
+use crate::checksums::Checksums;
+use crate::inspection::{Inspector, Moment};
+use linsang_base::Direction;
+use linsang_base::budget::Budget;
+use linsang_base::counters::Counter;
+use linsang_base::time::Timestamp;
+use linsang_detect::{FlowMemory, Recognised, Tracer};
+use linsang_eve::Stats;
+use linsang_flow::{Connection, Ending, Flow, Tracked};
+use linsang_wire::{Layer4, Packet, Tcp, TcpFlags, Tuple};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// What the engine keeps with each flow.
+#[derive(Default)]
+pub struct FlowData {
+    pub app: Application,
+    pub memory: FlowMemory,
+}
+
+/// What all of one worker's stages use.
+pub struct Shared<'a> {
+    pub engine: &'a Engine,
+    pub stats: Stats,
+}
+
+/// A packet as it came from the capture.
+#[derive(Clone, Copy)]
+pub struct Arrival<'a> {
+    pub packet: &'a Packet<'a>,
+    pub tuple: Option<Tuple>,
+    pub time: Timestamp,
+    /// Its place in the capture; none if it was put together from fragments.
+    pub number: Option<u64>,
+}
+
+pub struct Traffic<'a, T> {
+    pub shared: Shared<'a>,
+    pub inspector: Inspector<'a, T>,
+    pub checksums: Checksums,
+    pub reassembly: Budget,
+}
+
+impl<T: Tracer> Traffic<'_, T> {
+    /// A panic in a parser ends the parsing of its own flow, and no more.
+    #[inline]
+    fn guarded(
+        &mut self,
+        flow: &mut Flow,
+        data: &mut FlowData,
+        work: impl FnOnce(&mut Self, &mut Flow, &mut FlowData),
+    ) {
+        if catch_unwind(AssertUnwindSafe(|| work(self, flow, data))).is_err() {
+            self.shared.stats.counters.bump(Counter::ParserPanics);
+            (data.app.session, data.app.signals) = Default::default();
+            flow.tcp.iter_mut().for_each(|connection| stop_parsing(connection));
+        }
+    }
+
+    #[inline]
+    pub fn packet_in_flow(
+        &mut self,
+        flow: &mut Flow,
+        data: &mut FlowData,
+        direction: Direction,
+        arrival: &Arrival<'_>,
+    ) {
+        flow.count(direction, arrival.packet, arrival.time);
+        self.guarded(flow, data, |traffic, flow, data| {
+            let (direction, tracked) = match arrival.packet.layer4 {
+                Layer4::Tcp(tcp) => traffic.segment(flow, data, direction, tcp, arrival),
+                Layer4::Udp(_) if !arrival.packet.payload.is_empty() => {
+                    let turned =
+                        data.app.take_datagram(flow, direction, arrival.packet.payload, &mut traffic.shared);
+                    (after_turning(turned, direction, data), Tracked::Followed)
+                }
+                _ => (direction, Tracked::Followed),
+            };
+            traffic.inspector.inspect(
+                flow,
+                data,
+                direction,
+                Moment::Packet(arrival, tracked),
+                &mut traffic.shared,
+            );
+        });
+        if let Some(connection) = &mut flow.tcp {
+            connection.release(&mut self.reassembly);
+        }
+    }
+
+    /// Returns the segment's direction, which it may have shown to be the other one, and what became of it.
+    #[inline]
+    fn segment(
+        &mut self,
+        flow: &mut Flow,
+        data: &mut FlowData,
+        mut direction: Direction,
+        tcp: Tcp<'_>,
+        arrival: &Arrival<'_>,
+    ) -> (Direction, Tracked) {
+        let (engine, counters, flags) = (self.shared.engine, &mut self.shared.stats.counters, tcp.flags());
+        let settings = &engine.settings.flows;
+        if flags.has(TcpFlags::SYN | TcpFlags::RST) {
+            let answer = if flags.has(TcpFlags::ACK) { Counter::TcpSynAck } else { Counter::TcpSyn };
+            counters.bump(if flags.has(TcpFlags::RST) { Counter::TcpRst } else { answer });
+        }
+        if !self.checksums.admits(arrival.packet) {
+            counters.bump(Counter::TcpInvalidChecksum);
+            return (direction, Tracked::Refused);
+        }
+        if flow.tcp.is_none()
+            && let Some(travels) = Connection::open(flow, direction, tcp, settings)
+        {
+            direction = after_turning(travels != direction, direction, data);
+            counters.bump(Counter::TcpSessions);
+            counters[Counter::TcpMidstream] += u64::from(flags.has(TcpFlags::ACK));
+            if !engine.rules.inspects_streams && !engine.outputs.logs_payloads() {
+                stop_inspecting(flow);
+            }
+        }
+        let Some(connection) = &mut flow.tcp else {
+            counters[Counter::UntrackedTcpPackets] += u64::from(!arrival.packet.payload.is_empty());
+            return (direction, Tracked::Refused);
+        };
+        let tracked =
+            connection.track(direction, tcp, arrival.packet.payload, settings, &self.reassembly, counters);
+        if tracked == Tracked::Refused {
+            counters.bump(Counter::RejectedTcpPackets);
+            return (direction, tracked);
+        }
+        let mut turned = false;
+        for side in connection.to_parse(direction, flags, settings).into_iter().flatten() {
+            turned ^= data.app.take_stream(
+                flow,
+                if turned { side.opposite() } else { side },
+                false,
+                &mut self.shared,
+            );
+        }
+        direction = after_turning(turned, direction, data);
+        if data.app.signals.switch_protocol || data.app.signals.encrypted != data.app.encrypted {
+            self.change_course(flow, data, direction, arrival.time);
+        }
+        (direction, tracked)
+    }
+
+    /// Before a stream changes its nature, rules see what it has held so far.
+    #[cold]
+    fn change_course(&mut self, flow: &mut Flow, data: &mut FlowData, direction: Direction, time: Timestamp) {
+        let first = if self.shared.engine.settings.flows.inline { direction } else { direction.opposite() };
+        for side in [first, first.opposite()] {
+            self.inspector.inspect(flow, data, side, Moment::Flush(time), &mut self.shared);
+        }
+        if data.app.signals.switch_protocol {
+            self.inspector.log_the_rest(flow, data, Moment::Flush(time), &self.shared);
+            data.app.switch_protocol(flow, &mut self.shared);
+        } else {
+            data.app.encrypted = true;
+            stop_inspecting(flow);
+        }
+    }
+
+    pub fn end_flow(&mut self, mut flow: Flow, mut data: FlowData, ending: Ending) {
+        self.guarded(&mut flow, &mut data, |traffic, flow, data| {
+            // A hand-over starts both directions afresh, and each one consumes some of their bytes.
+            while flow.tcp.is_some() {
+                let mut turned = false;
+                for side in Direction::BOTH {
+                    let side = if turned { side.opposite() } else { side };
+                    let turns = data.app.take_stream(flow, side, true, &mut traffic.shared);
+                    let side = after_turning(turns, side, data);
+                    traffic.inspector.inspect(flow, data, side, Moment::End, &mut traffic.shared);
+                    turned |= turns;
+                }
+                if !data.app.signals.switch_protocol {
+                    break;
+                }
+                traffic.change_course(flow, data, Direction::ToServer, flow.last);
+            }
+            traffic.inspector.log_the_rest(flow, data, Moment::End, &traffic.shared);
+        });
+        if data.app.recognised == Recognised::NotYet && data.app.sides.0.contains(&Recognised::Failed) {
+            data.app.settle(Recognised::Failed);
+        }
+        data.app.account(&flow, &mut self.shared);
+        self.inspector.log_flow(&flow, &data, ending, &self.shared);
+        if let Some(connection) = &mut flow.tcp {
+            connection.discharge(&mut self.reassembly);
+        }
+    }
+}
+
+fn after_turning(turned: bool, direction: Direction, data: &mut FlowData) -> Direction {
+    if turned {
+        data.memory.turn_round();
+    }
+    if turned { direction.opposite() } else { direction }
+}
+
+pub fn stop_inspecting(flow: &mut Flow) {
+    if let Some(connection) = &mut flow.tcp {
+        Direction::BOTH.into_iter().for_each(|direction| connection.stream(direction).stop_inspecting());
+    }
+}
