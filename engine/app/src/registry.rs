@@ -65,19 +65,19 @@ pub fn install<P: Protocol>(config: &Node) -> Result<Entry> {
         if !P::INFO.transports.contains(&transport) {
             return Ok(Binding { mode: Mode::Off, ports: RangeSet::default() });
         }
-        let setting = |key| {
-            let (own, shared) = (section.at(transport.name()).at(key), section.at(key));
-            if own.exists() { own } else { shared }
-        };
-        let enabled = setting("enabled");
+        let own = section.at(transport.name());
+        let enabled = first_of([own.at("enabled"), section.at("enabled")]);
         let mode = match enabled.text() {
             Some("detection-only") => Mode::Recognise,
             _ if enabled.flag(true)? => Mode::Parse,
             _ => Mode::Off,
         };
         let default = P::INFO.ports.iter().map(|&port| (port, port)).collect();
-        let ports =
-            setting("detection-ports.dp").parse(default, "ports such as \"53, 5353\"", parse_ports)?;
+        let ports = first_of([section.at("detection-ports.dp"), own.at("detection-ports.dp")]).parse(
+            default,
+            "ports such as \"53, 5353\"",
+            parse_ports,
+        )?;
         Ok(Binding { mode, ports })
     };
     let inline = config.at("stream.inline").flag_or_auto()?.unwrap_or(false);
@@ -89,6 +89,10 @@ pub fn install<P: Protocol>(config: &Node) -> Result<Entry> {
         probe: P::probe,
         factory: Box::new(Installed::<P> { settings: P::settings(section)?, inline, loggers: Vec::new() }),
     })
+}
+
+fn first_of([first, second]: [&Node; 2]) -> &Node {
+    if first.exists() { first } else { second }
 }
 
 fn parse_ports(text: &str) -> Option<RangeSet<u16>> {

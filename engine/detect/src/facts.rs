@@ -94,7 +94,12 @@ impl Facts<'_> {
         if let Some(flow) = self.flow {
             marks |= mark::FLOW
                 | if self.direction == Direction::ToServer { mark::TO_SERVER } else { mark::TO_CLIENT };
-            marks |= if flow.state() == FlowState::New { mark::NOT_ESTABLISHED } else { mark::ESTABLISHED };
+            let opening = self.packet.is_some() && flow.tcp.as_ref().is_some_and(|tcp| tcp.in_handshake);
+            marks |= if opening || flow.state() == FlowState::New {
+                mark::NOT_ESTABLISHED
+            } else {
+                mark::ESTABLISHED
+            };
         }
         if let Some(packet) = self.packet {
             marks |= mark::PACKET | when(!packet.events.is_empty(), mark::ANOMALY);

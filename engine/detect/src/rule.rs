@@ -158,6 +158,8 @@ pub struct Payload {
     pub search: Search,
     pub in_packets: bool,
     pub in_stream: bool,
+    /// Whether a packet that is not in the stream is searched in its stead.
+    pub falls_back: bool,
 }
 
 pub enum ClauseTest {

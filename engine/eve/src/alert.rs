@@ -93,6 +93,8 @@ pub struct AlertRecord<'a> {
     /// Whether the victim is the packet's destination, if the rule says.
     pub targets_destination: Option<bool>,
     pub transaction: Option<(&'a Info, &'a dyn AnyTransaction)>,
+    /// The rule is not about the transaction, which was merely the one open at the time.
+    pub guessed: bool,
     pub app: AppNames,
     /// The reassembled bytes that the match was in, unless it was in the packet.
     pub stream: Option<StreamView<'a>>,
@@ -113,6 +115,7 @@ impl Batch<'_> {
         self.header(occasion, "alert", occasion.direction);
         let json =
             self.json.optional("tx_id", alert.transaction.map(|(_, transaction)| transaction.slot().id));
+        json.optional("tx_guessed", alert.guessed.then_some(true));
         let text = self.rule_texts.entry(alert.rule).or_insert_with(|| (alert.describe)().render(options));
         // A passive sensor lets everything through, whatever the rule's action.
         json.object("alert").field("action", "allowed").splice(text);

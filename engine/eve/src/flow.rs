@@ -21,7 +21,8 @@ pub struct AppNames {
 
 impl AppNames {
     pub(crate) fn write(self, json: &mut Json) {
-        let differing = |name: Option<&'static str>| name.filter(|_| name != self.flow);
+        let differing =
+            |name: Option<&'static str>| name.filter(|_| self.flow.is_some() && name != self.flow);
         json.optional("app_proto", self.flow)
             .optional("app_proto_ts", differing(self.sides[0]))
             .optional("app_proto_tc", differing(self.sides[1]));
@@ -105,7 +106,11 @@ impl Batch<'_> {
             Ending::Shutdown => "shutdown",
         };
         self.json.field("state", Plain(state.as_bytes())).field("reason", Plain(reason.as_bytes()));
-        self.json.field("alerted", flow.alerted).optional("tx_cnt", transactions).end_object();
+        self.json
+            .field("alerted", flow.alerted)
+            .optional("action", flow.passed.then_some("pass"))
+            .optional("tx_cnt", transactions)
+            .end_object();
         self.flow_extras(flow, variables);
         if flow.tuple.protocol == linsang_wire::protocol::TCP {
             let [up, down] =

@@ -45,6 +45,8 @@ pub struct Flow {
     pub sides: PerDirection<Side>,
     pub tcp: Option<Box<Connection>>,
     pub alerted: bool,
+    /// A `pass` rule has ended its inspection.
+    pub passed: bool,
 }
 
 impl Flow {
@@ -64,7 +66,17 @@ impl Flow {
             product ^ product >> 29
         });
         let sides = PerDirection::default();
-        Self { tuple, vlans, id: mixed >> 13, start: time, last: time, sides, tcp: None, alerted: false }
+        Self {
+            tuple,
+            vlans,
+            id: mixed >> 13,
+            start: time,
+            last: time,
+            sides,
+            tcp: None,
+            alerted: false,
+            passed: false,
+        }
     }
 
     #[inline]

@@ -126,6 +126,8 @@ pub struct Connection {
     reset: Option<(Direction, TcpState)>,
     /// Its handshake was not seen whole.
     pub midstream: bool,
+    /// The latest segment had no data, and was at best the ACK that ends the handshake.
+    pub in_handshake: bool,
     /// Only one direction has been seen, so its data counts as acknowledged when sent.
     pub(crate) one_sided: bool,
     pub(crate) senders: PerDirection<Sender>,
@@ -157,8 +159,15 @@ impl Connection {
             Sender::new(settings.policy(flow.tuple_towards(towards).destination))
         });
         let midstream = state != TcpState::SynSent;
-        let mut connection =
-            Self { state, reset: None, midstream, one_sided: settings.one_sided, senders, charged: 0 };
+        let mut connection = Self {
+            state,
+            reset: None,
+            midstream,
+            in_handshake: false,
+            one_sided: settings.one_sided,
+            senders,
+            charged: 0,
+        };
         for sender in &mut connection.senders.0 {
             sender.stream.history = settings.history();
         }
@@ -218,6 +227,7 @@ impl Connection {
         counters: &mut Counters,
     ) -> Tracked {
         let flags = tcp.flags();
+        self.in_handshake = self.state < TcpState::Established && payload.is_empty();
         self.senders[direction].flags |= flags.0;
         self.one_sided &= self.senders[direction.opposite()].flags == 0;
         let start = if flags.has(Flag::RST) {

@@ -1,6 +1,7 @@
 //! Runs the rules at one moment of a flow, and writes the records that are then due.
 
 use crate::traffic::{Arrival, FlowData, Shared, stop_inspecting};
+use linsang_app::Session;
 use linsang_base::Direction;
 use linsang_base::counters::Counter;
 use linsang_base::time::Timestamp;
@@ -84,9 +85,10 @@ impl<T: Tracer> Inspector<'_, T> {
         flow.alerted |= self.detect(Some(flow), data, direction, moment, stream, shared);
         if let Some(connection) = flow.tcp.as_mut().filter(|_| due) {
             connection.inspected(direction, ending, settings);
-            if data.memory.is_passed() {
-                stop_inspecting(flow);
-            }
+        }
+        if data.memory.is_passed() && !flow.passed {
+            flow.passed = true;
+            stop_inspecting(flow);
         }
         if std::mem::take(&mut data.app.stirred) {
             self.log_transactions(flow, data, direction, moment, false, shared);
@@ -213,6 +215,17 @@ impl<T: Tracer> Inspector<'_, T> {
     }
 }
 
+/// For a rule on raw bytes: the transaction that a datagram made, or if asked, a stream's only open one.
+fn likely_transaction(session: &dyn Session, facts: &Facts<'_>, shared: &Shared<'_>) -> Option<usize> {
+    let mut open = (0..session.live()).filter(|&position| {
+        session.transaction(position).only_direction() != Some(facts.direction.opposite())
+    });
+    match facts.flow?.tcp {
+        None => open.next_back(),
+        Some(_) => open.next().filter(|_| shared.engine.settings.guess_transactions && open.next().is_none()),
+    }
+}
+
 #[cold]
 fn log_findings(
     writer: &mut Writer<'_>,
@@ -238,17 +251,21 @@ fn log_findings(
             references: rules.references(alert.rule),
             text: &meta.text,
         };
-        let transaction = alert
-            .transaction
-            .zip(data.app.session.as_ref())
-            .map(|(position, session)| session.transaction(position));
+        let session = data.app.session.as_deref();
+        let guess = || session.and_then(|session| likely_transaction(session, facts, shared));
+        let position =
+            alert.transaction.or_else(|| guess().filter(|_| alert.in_stream || !facts.payload.is_empty()));
+        let transaction = position.zip(session).map(|(position, session)| session.transaction(position));
         let record = AlertRecord {
             rule: alert.rule,
             describe: &describe,
             targets_destination: meta.target.map(|target| target == Target::Destination),
             transaction: info.zip(transaction),
             app: data.app.names(shared),
-            stream: (alert.in_stream || transaction.is_some()).then_some(facts.stream),
+            guessed: alert.transaction.is_none()
+                && transaction.is_some()
+                && facts.flow.is_some_and(|flow| flow.tcp.is_some()),
+            stream: (alert.in_stream || alert.transaction.is_some()).then_some(facts.stream),
         };
         writer.alert(&occasion, &record);
     }

@@ -32,11 +32,17 @@ pub struct Engine {
 pub struct Settings {
     flows: linsang_flow::Settings,
     checksums: ChecksumMode,
+    guess_transactions: bool,
 }
 
 impl Settings {
     pub fn new(config: &Node) -> Result<Self> {
         let flows = linsang_flow::Settings::new(config)?;
-        Ok(Self { checksums: ChecksumMode::new(config, flows.validate_checksums)?, flows })
+        let guess_transactions = config.at("detect.guess-applayer-tx").flag(false)?;
+        Ok(Self {
+            guess_transactions,
+            checksums: ChecksumMode::new(config, flows.validate_checksums)?,
+            flows,
+        })
     }
 }

@@ -8,7 +8,7 @@ use linsang_base::Direction;
 use linsang_base::budget::Budget;
 use linsang_base::counters::Counter;
 use linsang_base::time::Timestamp;
-use linsang_detect::{FlowMemory, Recognised, Tracer};
+use linsang_detect::{FlowMemory, Tracer};
 use linsang_eve::Stats;
 use linsang_flow::{Connection, Ending, Flow, Tracked};
 use linsang_wire::{Layer4, Packet, Tcp, TcpFlags, Tuple};
@@ -183,9 +183,7 @@ impl<T: Tracer> Traffic<'_, T> {
             }
             traffic.inspector.log_the_rest(flow, data, Moment::End, &traffic.shared);
         });
-        if data.app.recognised == Recognised::NotYet && data.app.sides.0.contains(&Recognised::Failed) {
-            data.app.settle(Recognised::Failed);
-        }
+
         data.app.account(&flow, &mut self.shared);
         self.inspector.log_flow(&flow, &data, ending, &self.shared);
         if let Some(connection) = &mut flow.tcp {

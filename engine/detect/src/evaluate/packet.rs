@@ -60,7 +60,8 @@ impl<T: Tracer> Pass<'_, T> {
         {
             return Some(true);
         }
-        let in_packet = (payload.in_packets || !facts.streamed) && !facts.payload.is_empty();
+        let in_packet =
+            (payload.in_packets || (payload.falls_back && !facts.streamed)) && !facts.payload.is_empty();
         (in_packet && self.search(rule, &payload.search, "payload", Buffer::whole(facts.payload)))
             .then_some(false)
     }

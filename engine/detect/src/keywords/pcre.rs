@@ -3,7 +3,7 @@
 use super::{Builtin, keyword};
 use crate::load::{Draft, Source};
 use crate::program::Operation;
-use linsang_app::Legacy;
+use linsang_app::{Kind, Legacy};
 use linsang_matcher::{Regex, RegexOptions};
 use linsang_syntax::{Fault, Result, Word};
 
@@ -22,7 +22,7 @@ pub fn compile(pattern: Word<'_>, options: RegexOptions) -> Result<Regex> {
 
 fn pcre(draft: &mut Draft<'_>, value: Word<'_>) -> Result<()> {
     let (negated, value) = value.negation();
-    let value = value.quoted()?;
+    let value = value.unquoted()?;
     let close = value.text.rfind('/').filter(|&close| close > 0 && value.text.starts_with('/'));
     let close = close.ok_or_else(|| value.fault("write a regular expression as \"/pattern/flags\""))?;
     let (mut options, mut relative, mut section) = (RegexOptions::default(), false, draft.sticky_section());
@@ -35,10 +35,16 @@ fn pcre(draft: &mut Draft<'_>, value: Word<'_>) -> Result<()> {
             // Raw bytes are the default, and the limit on work is the same for every expression.
             ('B' | 'O' | ' ', _) => {}
             (',', _) => return fault("capturing into variables is not supported".into()),
-            (_, Some(_)) if draft.sticky_buffer(value).is_ok() => {
-                return fault(format!(
-                    "the flag {flag} names a buffer, but a sticky buffer is in force; drop the flag"
-                ));
+            (_, Some((field, kind))) if draft.sticky_buffer(value).is_ok() => {
+                // Rules that were converted to sticky buffers often keep the flag. Bodies have several names.
+                match draft.sections[section].source {
+                    Source::Field(sticky, own) if sticky == field || [own, kind] == [Kind::Body; 2] => {}
+                    _ => {
+                        return fault(format!(
+                            "the flag {flag} means {field}, but another buffer is in force"
+                        ));
+                    }
+                }
             }
             (_, Some((field, kind))) => section = draft.section(Source::Field(field, kind), value.at),
             (_, None) => return fault(format!("{flag} is not a flag of pcre")),

@@ -19,9 +19,7 @@ pub const KEYWORDS: &[Builtin] = &[
 ];
 
 fn add(draft: &mut Draft<'_>, value: Word<'_>, rate: Option<Rate>) -> Result<()> {
-    if !draft.thresholds.is_empty() {
-        return Err(value.fault("a rule can have only one threshold or detection_filter"));
-    }
+    // With several, each counts only the matches that those before it let through.
     parse_threshold(value, rate).map(|threshold| draft.thresholds.push(threshold))
 }
 

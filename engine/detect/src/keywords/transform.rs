@@ -106,6 +106,18 @@ pub const KEYWORDS: &[Builtin] = &[
             .copied()
             .collect();
     }),
+    plain!("domain", "The registered part of a host name, by the Public Suffix List.", |bytes| {
+        bytes.drain(
+            ..bytes.len()
+                - psl::domain(&bytes.to_ascii_lowercase()).map_or(0, |domain| domain.as_bytes().len()),
+        );
+    }),
+    plain!("tld", "The public suffix of a host name, such as `co.uk`.", |bytes| {
+        bytes.drain(
+            ..bytes.len()
+                - psl::suffix(&bytes.to_ascii_lowercase()).map_or(0, |suffix| suffix.as_bytes().len()),
+        );
+    }),
     keyword(&["xor"], "Exclusive-or with a repeated key, given in hexadecimal.", xor),
     keyword(&["pcrexform"], "Keep what a regular expression's first group captures.", pcrexform),
     keyword(

@@ -97,7 +97,7 @@ impl Draft<'_> {
             PayloadScope::Usual if self.gate.marks & mark::PACKET != 0 => (true, false),
             PayloadScope::Usual => (placed, true),
         };
-        Payload { search, in_packets, in_stream }
+        Payload { search, in_packets, in_stream, falls_back: self.payload_scope != PayloadScope::Stream }
     }
 
     /// Every protocol and direction that has all the rule's buffers.

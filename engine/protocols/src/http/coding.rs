@@ -102,10 +102,7 @@ impl Run<'_> {
                         (Some(a), Some(b)) if a & 0x8f == 8 && u16::from_be_bytes([a, b]) % 31 == 0 => {
                             Layer::Inflating(Decompress::new(true))
                         }
-                        (Some(_), Some(_)) if gzip => {
-                            self.oddity = Some(Event::DecompressionFailed);
-                            Layer::Plain
-                        }
+                        (Some(_), Some(_)) if gzip => Layer::Plain,
                         (Some(_), Some(_)) => Layer::Inflating(Decompress::new(false)),
                         (only, _) => {
                             *first = only;

@@ -161,7 +161,7 @@ impl Reading<'_, '_> {
             }
             Stage::StartLine => self.take_status_line(line, following),
             Stage::PerhapsFields => {
-                if empty || line.contains(&b':') {
+                if request::starts_with_method(line) != Some(true) {
                     self.event(Event::MissingProtocol);
                     self.reader.stage = Stage::Fields;
                 } else {

@@ -104,7 +104,10 @@ impl Reading<'_, '_> {
             })
         };
         let oddities = [
-            (field.is_none() && head.part(2) == Some(b"HTTP/1.1"), Event::MissingHost),
+            (
+                field.is_none() && exchange.method() != Some(b"CONNECT") && head.part(2) == Some(b"HTTP/1.1"),
+                Event::MissingHost,
+            ),
             (named.is_some_and(|named| !is_valid(named)), Event::InvalidUriHost),
             (field.is_some_and(|field| !is_valid(field)), Event::InvalidHeaderHost),
             (named.zip(field).is_some_and(disagree), Event::AmbiguousHost),

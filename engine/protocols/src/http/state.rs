@@ -90,7 +90,7 @@ impl Exchange {
     /// The host and port that the request's target names.
     pub fn target_authority(&self) -> Option<&[u8]> {
         if self.method() == Some(b"CONNECT") {
-            self.raw_uri()
+            self.raw_uri().filter(|target| !target.starts_with(b"/"))
         } else {
             uri::split_authority(self.raw_uri()?).0
         }

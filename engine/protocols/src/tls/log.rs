@@ -55,8 +55,6 @@ pub struct Options {
     fields: u32,
     /// Whether to log connections that resume a session.
     resumed: bool,
-    /// The output asks for JA4 by name, and does not just show it where something else does.
-    asks_ja4: bool,
 }
 
 impl Default for Options {
@@ -66,7 +64,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub const EXTENDED: Self = Self { fields: EXTENDED, resumed: true, asks_ja4: false };
+    pub const EXTENDED: Self = Self { fields: EXTENDED, resumed: true };
 
     pub fn read(entry: &Node) -> Result<Self> {
         let mut custom = 0;
@@ -84,13 +82,12 @@ impl Options {
             fields: if custom == 0 { standard } else { custom | RESUMED },
             // As in Suricata, a bare `- tls` leaves resumed sessions out, and one with any option does not.
             resumed: entry.at("session-resumption").flag(!entry.children().is_empty())?,
-            asks_ja4: entry.at("ja4").flag(false)? || custom & JA4 != 0,
         })
     }
 
     pub fn needs(&self) -> Needs {
         let chain = if self.has(CHAIN | CLIENT_CHAIN) { NEEDS_CHAIN } else { 0 };
-        chain | if self.asks_ja4 { NEEDS_JA4 } else { 0 }
+        chain | if self.has(JA4) { NEEDS_JA4 } else { 0 }
     }
 
     /// A flow that was picked up after its handshake has nothing to tell.
