@@ -53,6 +53,8 @@ pub struct Declaration {
     pub lower_case: bool,
     /// The buffer has few distinct values, so it is the last choice for a fast pattern.
     pub unselective: bool,
+    /// Another keyword whose value this one always has, so that one scan serves both.
+    pub same_as: Option<&'static str>,
 }
 
 /// Reads a field. The index picks among several values; the first `None` ends them.
@@ -80,6 +82,7 @@ impl<T> Keyword<T> {
             needs: 0,
             lower_case: false,
             unselective: false,
+            same_as: None,
         };
         Self { declaration, getter }
     }
@@ -157,6 +160,11 @@ impl<T> Keyword<T> {
 
     pub const fn lower_case(mut self) -> Self {
         self.declaration.lower_case = true;
+        self
+    }
+
+    pub const fn same_as(mut self, keyword: &'static str) -> Self {
+        self.declaration.same_as = Some(keyword);
         self
     }
 

@@ -14,7 +14,7 @@ pub struct Info {
     /// Other names that rules may use.
     pub aliases: &'static [&'static str],
     pub transports: &'static [Transport],
-    /// The default `detection-ports`; see [`Sample::on_port`].
+    /// Its usual ports, which are the default `detection-ports`; see [`Sample::on_port`].
     pub ports: &'static [u16],
     /// The names of each direction's stages, in order. The last one means complete.
     pub progress: PerDirection<&'static [&'static str]>,

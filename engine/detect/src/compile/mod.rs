@@ -4,7 +4,7 @@ mod packets;
 mod scanner;
 mod transactions;
 
-pub use packets::{PacketIndex, PortClasses};
+pub use packets::{PacketIndex, Selection};
 pub use scanner::Scanner;
 pub use transactions::{TransactionIndex, View};
 

@@ -9,7 +9,7 @@ use super::scanner::{LiteralLists, Probe, Scanner};
 use crate::facts::{Facts, mark};
 use crate::rule::Rule;
 use hashbrown::HashMap;
-use linsang_app::Registry;
+use linsang_app::{Entry, ProtocolId, Registry};
 use linsang_base::address::{Address, AddressSet};
 use linsang_base::ranges::{RangeMap, RangeSet};
 use linsang_base::{Direction, PerDirection};
@@ -39,12 +39,20 @@ pub struct Group {
     pub unfiltered_in_stream: Vec<u32>,
 }
 
-/// The groups for a tuple's source and destination ports.
-pub type PortClasses = [u32; 2];
+/// The groups that a packet meets.
+#[derive(Clone, Copy)]
+pub struct Selection([u32; 3]);
+
+/// A protocol's group also holds the rules for its usual ports, so that most flows are scanned just once.
+struct Broad {
+    group: u32,
+    /// The groups of those ports.
+    includes: Vec<u32>,
+}
 
 struct Class {
     /// By application protocol; the last is for flows that have none.
-    broad: Vec<u32>,
+    broad: Vec<Broad>,
     by_port: [RangeMap<u16, u32>; 2],
 }
 
@@ -161,20 +169,31 @@ impl Builder<'_> {
                 None => broad.push((number, rule.gate.app)),
             }
         }
-        let for_app = |app| {
-            broad
+        let server_end = usize::from(direction == Direction::ToServer);
+        let by_port = narrow
+            .each_ref()
+            .map(|sets| RangeMap::new(sets.iter().copied(), |members| self.group(members, tcp)));
+        let for_app = |app: Option<(ProtocolId, &Entry)>| {
+            let usual = app.map_or(&[][..], |app| app.1.info.ports);
+            let open = broad
                 .iter()
-                .filter(|rule| rule.1.is_none() || rule.1 == app)
-                .map(|rule| rule.0)
-                .collect::<Vec<_>>()
+                .filter(|rule| rule.1.is_none() || rule.1 == app.map(|app| app.0))
+                .map(|rule| rule.0);
+            let on_usual =
+                narrow[server_end].iter().filter(|rule| usual.iter().any(|&port| rule.1.contains(port)));
+            let mut members: Vec<u32> = open.chain(on_usual.map(|rule| rule.0)).collect();
+            members.sort_unstable();
+            Broad {
+                group: self.group(&members, tcp),
+                includes: usual.iter().map(|&port| *by_port[server_end].get(port)).collect(),
+            }
         };
-        let carried = |entry: &linsang_app::Entry| {
+        let carried = |(_, entry): &(ProtocolId, &Entry)| {
             entry.info.transports.iter().any(|&carrier| carrier as usize == transport)
         };
-        let apps = registry.iter().map(|(id, entry)| carried(entry).then_some(id)).chain([None]);
         Class {
-            broad: apps.map(|app| self.group(&for_app(app), tcp)).collect(),
-            by_port: narrow.map(|sets| RangeMap::new(sets, |members| self.group(members, tcp))),
+            broad: registry.iter().map(|app| Some(app).filter(carried)).chain([None]).map(for_app).collect(),
+            by_port,
         }
     }
 }
@@ -205,22 +224,21 @@ impl PacketIndex {
             [facts.direction]
     }
 
-    /// These never change for one direction of a flow, so a flow keeps them.
-    pub fn port_classes(&self, facts: &Facts<'_>) -> PortClasses {
-        let [by_source, by_destination] = &self.class(facts).by_port;
-        facts.tuple.map_or([EMPTY; 2], |tuple| {
+    /// The same for all packets in one direction of a flow, while its protocol stays the same.
+    pub fn select(&self, facts: &Facts<'_>) -> Selection {
+        let Class { broad, by_port: [by_source, by_destination] } = self.class(facts);
+        let broad = &broad[facts.recognised.protocol().map_or(broad.len() - 1, |protocol| protocol.0.into())];
+        let ports = facts.tuple.map_or([EMPTY; 2], |tuple| {
             [*by_source.get(tuple.source_port), *by_destination.get(tuple.destination_port)]
-        })
+        });
+        let [source, destination] =
+            ports.map(|group| if broad.includes.contains(&group) { EMPTY } else { group });
+        Selection([broad.group, source, destination])
     }
 
     #[inline]
-    pub fn groups(&self, facts: &Facts<'_>, ports: PortClasses) -> impl Iterator<Item = &Group> {
-        let broad = &self.class(facts).broad;
-        let broad = broad[facts.recognised.protocol().map_or(broad.len() - 1, |protocol| protocol.0.into())];
-        [broad, ports[0], ports[1]]
-            .into_iter()
-            .filter(|&group| group != EMPTY)
-            .map(|group| &self.groups[group as usize])
+    pub fn groups(&self, selection: Selection) -> impl Iterator<Item = &Group> {
+        selection.0.into_iter().filter(|&group| group != EMPTY).map(|group| &self.groups[group as usize])
     }
 
     pub fn by_address(&self, tuple: &Tuple) -> impl Iterator<Item = u32> {

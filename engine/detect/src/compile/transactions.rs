@@ -54,7 +54,12 @@ impl TransactionIndex {
                 .filter(|_| anchor.is_some())
                 .map(|search| search.transforms.clone())
                 .unwrap_or_default();
-            let keyword = usize::from(step.keyword);
+            let twin = entry.keywords[usize::from(step.keyword)].same_as;
+            let keyword = entry
+                .keywords
+                .iter()
+                .position(|other| Some(other.name) == twin)
+                .unwrap_or(step.keyword.into());
             let at = views
                 .iter()
                 .position(|(view, _)| view.keyword == keyword && view.transforms == transforms)

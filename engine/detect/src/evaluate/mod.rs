@@ -6,8 +6,8 @@ mod candidates;
 mod packet;
 mod transaction;
 
-use crate::compile::{PortClasses, RuleSet};
-use crate::facts::Facts;
+use crate::compile::{RuleSet, Selection};
+use crate::facts::{Facts, Recognised};
 use crate::keywords::Variables;
 use crate::program::{Buffer, Machine};
 use crate::rule::{Action, Origin, Rule, Search};
@@ -38,7 +38,7 @@ struct Remembered {
 #[derive(Default)]
 pub struct FlowMemory {
     remembered: Option<Box<Remembered>>,
-    ports: PerDirection<Option<PortClasses>>,
+    groups: PerDirection<Option<(Recognised, Selection)>>,
     passed: bool,
 }
 
@@ -56,7 +56,7 @@ impl FlowMemory {
 
     /// The flow's client and server have been exchanged.
     pub fn turn_round(&mut self) {
-        self.ports = PerDirection::default();
+        self.groups = PerDirection::default();
     }
 }
 

@@ -14,10 +14,12 @@ impl<T: Tracer> Pass<'_, T> {
         if let Some(tuple) = facts.tuple.as_ref().filter(|_| self.marks & mark::FIRST != 0) {
             index.by_address(tuple).for_each(|rule| candidates.add(rule));
         }
-        let ports = *self.memory.ports[facts.direction].get_or_insert_with(|| index.port_classes(facts));
+        let kept = &mut self.memory.groups[facts.direction];
+        kept.take_if(|kept| kept.0 != facts.recognised);
+        let (_, selection) = *kept.get_or_insert_with(|| (facts.recognised, index.select(facts)));
         // A payload that is not in the stream would otherwise never meet the stream's rules.
         let loose = Some(facts.payload).filter(|payload| !payload.is_empty() && !facts.streamed);
-        for group in index.groups(facts, ports) {
+        for group in index.groups(selection) {
             for entry in &group.unfiltered {
                 if entry.marks & !self.marks == 0 && (entry.size.0..=entry.size.1).contains(&self.size) {
                     candidates.add(entry.rule);

@@ -156,6 +156,7 @@ pub const KEYWORDS: &[K] = &[
     K::body("http.response_body", "The response's body, without chunking or compression.", body)
         .legacy(&[Modifier("http_server_body"), PcreFlag('Q')])
         .needs(NEEDS_RESPONSE_BODY)
+        .same_as("file.data")
         .in_responses(BODY),
     K::body(
         "file.data",

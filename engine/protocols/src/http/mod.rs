@@ -40,7 +40,7 @@ impl Protocol for Http {
         name: "http",
         aliases: &["http1"],
         transports: &[Transport::Tcp],
-        ports: &[],
+        ports: &[80],
         progress: PerDirection::new(
             &[
                 "request_started",

@@ -78,6 +78,7 @@ impl Options {
             custom |= field.1;
         }
         let standard = if entry.at("extended").flag(false)? { EXTENDED } else { BASIC };
+        let standard = standard | if entry.at("ja4").flag(false)? { JA4 } else { 0 };
         Ok(Self {
             fields: if custom == 0 { standard } else { custom | RESUMED },
             // As in Suricata, a bare `- tls` leaves resumed sessions out, and one with any option does not.
