@@ -44,8 +44,10 @@ class Report:
                     f"The engine reports in format {found}, and this server reads up to {FORMAT}. "
                     "Use an engine and a server of the same release."
                 )
-            case {"type": "rule_error", "file": file, "line": number, "message": text}:
-                self.rule_errors.append(RuleError(Path(file), number, message["column"], text))
+            # A skipped rule is no error to the engine, but it would never fire, so it is not taken.
+            case {"type": "rule_error" | "rule_skipped", "file": file, "message": text}:
+                place = message["line"], message["column"]
+                self.rule_errors.append(RuleError(Path(file), *place, text))
             case {"type": "rules", "loaded": loaded, "failed": failed}:
                 self.rules_loaded, self.rules_failed = loaded, failed
             case {"type": "progress", "bytes_read": int(done), "bytes_total": int(total)} if total:

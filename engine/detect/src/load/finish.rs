@@ -3,7 +3,7 @@
 use super::draft::Section;
 use super::{Draft, PayloadScope, Source};
 use crate::facts::mark;
-use crate::program::{Operand, Program};
+use crate::program::{Anchor, Operation, Program};
 use crate::rule::{Absence, Binding, Clause, ClauseTest, Payload, Rule, Search, Step};
 use linsang_app::{Entry, ProtocolId};
 use linsang_base::Direction;
@@ -158,9 +158,8 @@ impl Draft<'_> {
                 continue;
             };
             let declaration = &entry.keywords[usize::from(step.keyword)];
-            let capitals = |anchor: crate::program::Anchor<'_>| {
-                anchor.content.needle.bytes().iter().any(u8::is_ascii_uppercase)
-            };
+            let capitals =
+                |anchor: Anchor<'_>| anchor.content.needle.bytes().iter().any(u8::is_ascii_uppercase);
             if declaration.lower_case
                 && search.transforms.is_empty()
                 && search.program.anchors().any(capitals)
@@ -211,9 +210,7 @@ fn search_of(section: Section) -> Result<Option<Search>> {
     }
     // With no match before it, a relative content counts from the start of the whole buffer.
     for instruction in &mut instructions {
-        if let crate::program::Operation::Content(content) = &mut instruction.operation
-            && content.start.and_then(Operand::constant).is_none_or(|start| start >= 0)
-        {
+        if let Operation::Content(content) = &mut instruction.operation {
             content.relative = false;
         }
         if instruction.operation.moves_cursor() {

@@ -1,0 +1,9 @@
+//! The engine as its users meet it: the real binary, on captures that the tests build.
+
+mod agreement;
+mod command;
+mod harness;
+mod keywords;
+mod refusals;
+mod streams;
+mod traffic;
