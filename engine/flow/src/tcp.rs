@@ -243,7 +243,8 @@ impl Connection {
         let end = (start + payload.len() as i64).max(0) as u64;
         let payload = &payload[payload.len().min(start.min(0).unsigned_abs() as usize)..];
         let start = start.max(0) as u64;
-        if !payload.is_empty() || flags.has(Flag::FIN) {
+        // Some hosts send their FIN again one number on, which is not a byte that went missing.
+        if !payload.is_empty() || (flags.has(Flag::FIN) && !sender.finished) {
             if sender.sent < settings.depth && end >= settings.depth {
                 counters.bump(Counter::TcpDepthReached);
             }

@@ -24,6 +24,7 @@ fn search() -> impl Strategy<Value = String> {
         "byte_jump:1,0,relative,bitmask 3;",
         "isdataat:!20,relative;",
         "byte_test:1,>,97,2;",
+        "bsize:<99;",
     ];
     let operation = prop_oneof![
         5 => content.prop_map(|(not, text, case, place)| format!("content:{not}\"{text}\"; {case} {place}")),

@@ -62,6 +62,12 @@ fn bytes_on_both_sides_of_a_gap_are_inspected_and_the_gap_is_counted() {
 }
 
 #[test]
+fn a_fin_that_is_sent_again_leaves_no_gap() {
+    let capture = Capture::new().exchange(GET, b"").stray(ToClient, 0, Flag::FIN | Flag::ACK, b"");
+    assert_eq!(analyse(&capture, &numbered(&[r#"tcp: content:"x";"#]), &[]).counter("tcp.reassembly_gap"), 0);
+}
+
+#[test]
 fn segments_that_the_server_would_drop_hide_nothing() {
     let decoy = b"GET /other.html HTTP/1.1\r\n";
     let mut corrupt = Capture::new().open().stray(ToServer, 0, Flag::ACK, decoy);

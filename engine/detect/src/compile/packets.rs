@@ -124,7 +124,8 @@ impl Builder<'_> {
                     match anchor {
                         Some(mut anchor) => {
                             if size.1 < u16::MAX {
-                                anchor.ends.1 = anchor.ends.1.min(size.1.into());
+                                anchor.largest = size.1.into();
+                                anchor.ends.1 = anchor.ends.1.min(anchor.largest);
                             }
                             in_packets.push((number, anchor));
                         }

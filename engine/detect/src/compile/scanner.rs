@@ -56,6 +56,8 @@ struct Entry {
     /// Inclusive bounds on where the literal ends.
     first: u32,
     last: u32,
+    /// The longest buffer that the rule can match.
+    largest: u32,
 }
 
 /// One set of literals, and the rules behind each.
@@ -63,25 +65,27 @@ struct Sieve {
     set: usize,
     /// None of its literals counts if it ends later than this.
     reach: usize,
+    /// Nor in a buffer longer than this.
+    largest: u32,
     /// Where each literal's entries start, and then where the last one's end.
     starts: Box<[u32]>,
     entries: Box<[Entry]>,
 }
 
 impl Sieve {
-    fn new(probes: &[Probe<'_>], lists: &mut LiteralLists) -> Self {
+    fn new(probes: &[Probe<'_>], near: bool, lists: &mut LiteralLists) -> Self {
         let mut by_literal: BTreeMap<(&[u8], bool), Vec<Entry>> = BTreeMap::new();
-        for &(rule, Anchor { content, ends }) in probes {
+        for &(rule, Anchor { content, ends, largest }) in probes {
             let bytes = content.needle.bytes();
-            let [first, last] = [ends.0, ends.1].map(|end| end.try_into().unwrap_or(u32::MAX));
+            let [first, last, largest] =
+                [ends.0, ends.1, largest].map(|end| end.try_into().unwrap_or(u32::MAX));
             let key = (&bytes[bytes.len().saturating_sub(LONGEST)..], content.needle.is_caseless());
-            by_literal.entry(key).or_default().push(Entry { rule, first, last });
+            by_literal.entry(key).or_default().push(Entry { rule, first, last, largest });
         }
         let (mut literals, mut starts, mut entries) = (Vec::new(), vec![0], Vec::new());
         for ((bytes, caseless), mut rules) in by_literal {
             // A literal's first occurrence is all that matters, unless a rule wants a later one near the start.
-            let once =
-                rules.iter().all(|entry| entry.first as usize <= bytes.len() || u64::from(entry.last) > NEAR);
+            let once = !near || rules.iter().all(|entry| entry.first as usize <= bytes.len());
             if once {
                 rules.iter_mut().for_each(|entry| entry.first = 0);
             }
@@ -91,7 +95,8 @@ impl Sieve {
         }
         let reach =
             probes.iter().map(|probe| probe.1.ends.1).max().unwrap_or(0).try_into().unwrap_or(usize::MAX);
-        Self { set: lists.number(literals), reach, starts: starts.into(), entries: entries.into() }
+        let largest = entries.iter().map(|entry| entry.largest).max().unwrap_or(0);
+        Self { set: lists.number(literals), reach, largest, starts: starts.into(), entries: entries.into() }
     }
 }
 
@@ -105,13 +110,8 @@ impl Scanner {
     pub fn new(probes: Vec<Probe<'_>>, long_buffers: bool, lists: &mut LiteralLists) -> Self {
         let (near, anywhere): (Vec<_>, Vec<_>) =
             probes.into_iter().partition(|probe| long_buffers && probe.1.ends.1 <= NEAR);
-        Self(
-            [near, anywhere]
-                .iter()
-                .filter(|probes| !probes.is_empty())
-                .map(|probes| Sieve::new(probes, lists))
-                .collect(),
-        )
+        let filled = [(near, true), (anywhere, false)].into_iter().filter(|(probes, _)| !probes.is_empty());
+        Self(filled.map(|(probes, near)| Sieve::new(&probes, near, lists)).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -128,7 +128,8 @@ impl Scanner {
         scratch: &mut LiteralScratch,
         mut found: impl FnMut(u32),
     ) {
-        for sieve in &self.0 {
+        let size = (start + bytes.len()).try_into().unwrap_or(u32::MAX);
+        for sieve in self.0.iter().filter(|sieve| size <= sieve.largest) {
             let bytes = &bytes[..bytes.len().min(sieve.reach.saturating_sub(start))];
             if bytes.is_empty() {
                 continue;
@@ -139,7 +140,7 @@ impl Scanner {
                     &sieve.entries[sieve.starts[literal] as usize..sieve.starts[literal + 1] as usize];
                 entries
                     .iter()
-                    .filter(|entry| (entry.first..=entry.last).contains(&end))
+                    .filter(|entry| (entry.first..=entry.last).contains(&end) && size <= entry.largest)
                     .for_each(|entry| found(entry.rule));
             });
         }

@@ -107,7 +107,8 @@ fn stream_size(draft: &mut Draft<'_>, value: Word<'_>) -> Result<()> {
     type Sides = fn(bool, bool) -> bool;
     const SIDES: &[(&str, Sides)] =
         &[("client", |a, _| a), ("server", |_, b| b), ("both", |a, b| a && b), ("either", |a, b| a || b)];
-    const RELATIONS: &[(&str, fn(&u64, &u64) -> bool)] =
+    type Relation = fn(&u64, &u64) -> bool;
+    const RELATIONS: &[(&str, Relation)] =
         &[("<", u64::lt), ("<=", u64::le), (">", u64::gt), (">=", u64::ge), ("=", u64::eq), ("!=", u64::ne)];
     let [side, relation, size] = value.split(',').collect::<Vec<_>>()[..] else {
         return Err(value.fault("expected a side, an operator and a number"));

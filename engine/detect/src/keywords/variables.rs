@@ -114,9 +114,10 @@ fn flowbits(draft: &mut Draft<'_>, value: Word<'_>) -> Result<()> {
 }
 
 fn flowint(draft: &mut Draft<'_>, value: Word<'_>) -> Result<()> {
-    const CHANGES: &[(&str, fn(u32, u32) -> u32)] =
-        &[("=", |_, b| b), ("+", u32::wrapping_add), ("-", u32::wrapping_sub)];
-    const RELATIONS: &[(&str, fn(&u32, &u32) -> bool)] =
+    type Change = fn(u32, u32) -> u32;
+    type Relation = fn(&u32, &u32) -> bool;
+    const CHANGES: &[(&str, Change)] = &[("=", |_, b| b), ("+", u32::wrapping_add), ("-", u32::wrapping_sub)];
+    const RELATIONS: &[(&str, Relation)] =
         &[("<", u32::lt), ("<=", u32::le), (">", u32::gt), (">=", u32::ge), ("==", u32::eq), ("!=", u32::ne)];
     let items: Vec<_> = value.split(',').collect();
     let name = draft.scope.names.number(items[0])?;

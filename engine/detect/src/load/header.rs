@@ -185,8 +185,10 @@ const ACTIONS: &[(&str, Action)] = &[
     ("rejectboth", Action::Reject),
 ];
 
-/// Each with its IP protocol, its marks and where it looks for raw content.
-const NETWORK_PROTOCOLS: &[(&str, (Option<u8>, u16, PayloadScope))] = &[
+/// An IP protocol, marks, and where raw content is sought.
+type Network = (Option<u8>, u16, PayloadScope);
+
+const NETWORK_PROTOCOLS: &[(&str, Network)] = &[
     ("tcp", (Some(protocol::TCP), 0, PayloadScope::Usual)),
     ("udp", (Some(protocol::UDP), 0, PayloadScope::Usual)),
     ("ip", (None, 0, PayloadScope::Usual)),

@@ -8,6 +8,8 @@ pub struct Anchor<'a> {
     pub content: &'a Content,
     /// Inclusive bounds on the offset of its end.
     pub ends: (u64, u64),
+    /// No longer buffer can match.
+    pub largest: u64,
 }
 
 impl Anchor<'_> {
@@ -52,7 +54,7 @@ impl Program {
                     .map_or(u64::MAX, |reach| from.1.saturating_add_signed(reach))
                     .min(limit),
             );
-            Some(Anchor { content, ends: cursor })
+            Some(Anchor { content, ends: cursor, largest: limit })
         })
     }
 
