@@ -19,6 +19,8 @@ macro_rules! counters {
 }
 
 counters! {
+    KernelPackets = "capture.kernel_packets",
+    KernelDrops = "capture.kernel_drops",
     Packets = "decoder.pkts",
     Bytes = "decoder.bytes",
     Invalid = "decoder.invalid",
@@ -68,6 +70,11 @@ counters! {
     Alerts = "detect.alert",
     AlertOverflows = "detect.alert_queue_overflow",
     AlertsSuppressed = "detect.alerts_suppressed",
+    InterfaceDrops = "linsang.interface_drops",
+    EventsMade = "linsang.events_made",
+    EventsLost = "linsang.events_lost",
+    CpuMillis = "linsang.cpu_ms",
+    ResidentBytes = "linsang.resident_bytes",
     TruncatedPackets = "linsang.truncated_packets",
     UnknownLinkPackets = "linsang.unknown_link_packets",
     TunnelledPackets = "linsang.tunnelled_packets",

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 #[derive(Debug)]
 pub struct CaptureError {
+    /// The file, or the interface.
     pub path: PathBuf,
     pub problem: Problem,
 }
@@ -15,6 +16,12 @@ pub enum Problem {
     /// With what it seems to be instead.
     NotACapture(&'static str),
     EmptyFolder,
+    /// With what it could not do.
+    Interface {
+        step: &'static str,
+        error: std::io::Error,
+    },
+    InterfaceDown,
     Truncated {
         packets: u64,
     },
@@ -30,6 +37,8 @@ impl Problem {
         match self {
             Self::Unreadable(_) => "unreadable_capture",
             Self::NotACapture(_) | Self::EmptyFolder => "not_a_capture",
+            Self::Interface { .. } => "interface_failed",
+            Self::InterfaceDown => "interface_down",
             Self::Truncated { .. } => "truncated_capture",
             Self::Damaged { .. } => "damaged_capture",
         }
@@ -67,6 +76,11 @@ impl fmt::Display for Problem {
             Self::NotACapture(seems) => {
                 write!(f, "This is not a pcap or pcapng capture: it seems to be {seems}.")
             }
+            Self::Interface { step, error } if error.kind() == std::io::ErrorKind::PermissionDenied => {
+                write!(f, "The interface can't {step} without root or CAP_NET_RAW.")
+            }
+            Self::Interface { step, error } => write!(f, "The interface can't {step}: {error}."),
+            Self::InterfaceDown => write!(f, "The interface is down; capture goes on when it is up."),
             Self::EmptyFolder => write!(f, "The folder holds no pcap or pcapng capture."),
             Self::Truncated { packets } => {
                 write!(f, "The capture is cut short; the {packets} whole packets before the cut were read.")

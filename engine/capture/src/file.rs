@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-const BUFFER: usize = 128 << 10;
+const BUFFER: usize = 64 << 10;
 /// Enough of a file's start to tell its format.
 const HEAD: u64 = 512;
 
@@ -65,7 +65,7 @@ impl CaptureFile {
         let read = self.input.read(&mut self.buffer[self.filled..]);
         self.filled += read.as_ref().unwrap_or(&0);
 
-        let mut frames = Vec::with_capacity(512);
+        let mut frames = Vec::with_capacity(256);
         let mut used = 0;
         let stop = loop {
             match self.format.record(&self.buffer[used..self.filled]) {

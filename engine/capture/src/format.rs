@@ -71,8 +71,13 @@ fn pcap_record<'a>(header: &PcapHeader, bytes: &'a [u8]) -> Record<'a> {
                 if header.is_nanosecond_precision() { record.ts_usec / 1000 } else { record.ts_usec };
             let time = Timestamp::new(record.ts_sec.into(), micros);
             // The upper bits of the link type describe a frame check sequence.
-            let frame =
-                Frame { time, bytes: record.data, length: record.origlen, link: header.network.0 as u16 };
+            let frame = Frame {
+                time,
+                bytes: record.data,
+                length: record.origlen,
+                link: header.network.0 as u16,
+                checksum_is_good: false,
+            };
             Record::Whole(bytes.len() - rest.len(), Some(frame))
         }
         Err(nom::Err::Incomplete(nom::Needed::Size(more))) if more.get() < MAX_RECORD => Record::Partial,
@@ -132,6 +137,12 @@ impl Section {
             self.time =
                 Timestamp::new((ticks / ticks_per_second).saturating_add_signed(offset), micros as u32);
         }
-        Some(Frame { time: self.time, bytes: &padded[..padded.len().min(kept as usize)], length, link })
+        Some(Frame {
+            time: self.time,
+            bytes: &padded[..padded.len().min(kept as usize)],
+            length,
+            link,
+            checksum_is_good: false,
+        })
     }
 }

@@ -1,12 +1,15 @@
 //! Where frames come from. A [`Source`] lends them in batches, from a buffer of its own.
 
+mod af_packet;
 mod error;
 mod file;
 mod folder;
 mod format;
 
+pub use af_packet::{AfPacket, Interface, RingOptions};
 pub use error::{CaptureError, Problem};
 pub use folder::Files;
+use linsang_base::counters::Counters;
 use linsang_base::time::Timestamp;
 
 #[derive(Clone, Copy, Debug)]
@@ -17,11 +20,19 @@ pub struct Frame<'a> {
     pub length: u32,
     /// A `LINKTYPE_` number.
     pub link: u16,
+    /// The kernel vouches for its transport checksum, whatever the bytes say.
+    pub checksum_is_good: bool,
 }
 
 pub trait Source {
     /// Passes the next batch to `take`. Returns false when there will be no more.
     fn batch(&mut self, take: &mut dyn FnMut(&[Frame<'_>])) -> Result<bool, CaptureError>;
+
+    /// Takes in no more. What has come already is still passed on.
+    fn stop(&mut self) {}
+
+    /// Adds what the source itself has counted since the last call.
+    fn count(&mut self, _counters: &mut Counters) {}
 
     /// Bytes read and bytes in all, for a source that has an end.
     fn position(&self) -> Option<(u64, u64)>;

@@ -28,6 +28,26 @@ pub struct Arguments {
     #[arg(short = 'r', value_name = "PATH")]
     pub capture: Option<PathBuf>,
 
+    /// Capture live on this interface; may be repeated
+    #[arg(short = 'i', value_name = "INTERFACE", conflicts_with = "capture")]
+    pub interfaces: Vec<String>,
+
+    /// Capture live on this interface, or with none, on all that af-packet lists
+    #[arg(long, value_name = "INTERFACE", num_args = 0..=1, require_equals = true, action = ArgAction::Append, conflicts_with = "capture")]
+    pub af_packet: Option<Vec<String>>,
+
+    /// A capture filter in tcpdump's language, for live capture
+    #[arg(value_name = "FILTER", conflicts_with = "capture")]
+    pub filter: Vec<String>,
+
+    /// Become this user once the interfaces are open
+    #[arg(long, value_name = "NAME", conflicts_with = "capture")]
+    pub user: Option<String>,
+
+    /// Take this group once the interfaces are open
+    #[arg(long, value_name = "NAME", conflicts_with = "capture")]
+    pub group: Option<String>,
+
     /// Load these rules, and none that the configuration names; may be repeated
     #[arg(short = 'S', value_name = "FILE")]
     pub only_rules: Vec<PathBuf>,
@@ -52,7 +72,7 @@ pub struct Arguments {
     #[arg(short = 'k', value_name = "WHICH")]
     pub checksums: Option<Checksums>,
 
-    /// One worker, or one on each core [default: single]
+    /// One worker, or one on each core [default: single on files, workers live]
     #[arg(long, value_name = "MODE")]
     pub runmode: Option<String>,
 
@@ -99,6 +119,18 @@ pub struct Arguments {
     /// Print the version, and exit
     #[arg(short = 'V', long)]
     pub version: bool,
+}
+
+impl Arguments {
+    /// The interfaces that were named, if this is a live run.
+    pub fn live_interfaces(&self) -> Option<Vec<String>> {
+        let live = !self.test && (self.af_packet.is_some() || !self.interfaces.is_empty());
+        live.then(|| self.interfaces.iter().chain(self.af_packet.iter().flatten()).cloned().collect())
+    }
+
+    pub fn faults_are_fatal(&self) -> bool {
+        self.init_errors_fatal || self.strict_rule_keywords.is_some()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -16,8 +16,14 @@ pub fn load(arguments: &Arguments) -> Result<Node> {
         config.set("stream.checksum-validation", validate);
         config.set("pcap-file.checksum-checks", validate);
     }
-    if let Some(runmode) = &arguments.runmode {
-        config.set("runmode", runmode);
+    let filter = Some(arguments.filter.join(" ")).filter(|filter| !filter.is_empty());
+    for (key, flag) in [
+        ("runmode", &arguments.runmode),
+        ("run-as.user", &arguments.user),
+        ("run-as.group", &arguments.group),
+        ("bpf-filter", &filter),
+    ] {
+        flag.iter().for_each(|value| config.set(key, value));
     }
     Ok(config)
 }
@@ -58,11 +64,13 @@ impl Folders {
     }
 }
 
-pub fn workers(config: &Node) -> Result<usize> {
+pub fn workers(config: &Node, live: bool) -> Result<usize> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let many = config
         .at("linsang.workers")
         .number::<u8>(0)
         .map(|count| if count == 0 { cores } else { count.into() })?;
-    config.at("runmode").choice(1, &[("single", 1), ("autofp", many), ("workers", many)])
+    config
+        .at("runmode")
+        .choice(if live { many } else { 1 }, &[("single", 1), ("autofp", many), ("workers", many)])
 }

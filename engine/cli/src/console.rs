@@ -133,6 +133,16 @@ impl Console {
         });
     }
 
+    pub fn started(&mut self) {
+        self.notice("Engine started");
+        self.tell("started", |_| {});
+    }
+
+    pub fn reloaded(&mut self) {
+        self.notice("Rule reload complete");
+        self.tell("reloaded", |_| {});
+    }
+
     pub fn progress(&mut self, Progress { bytes_read, bytes_total, packets }: Progress) {
         self.tell("progress", |json| {
             _ = json

@@ -5,6 +5,7 @@ mod configuration;
 mod console;
 mod reference;
 mod rules;
+mod sensor;
 
 use arguments::Arguments;
 use clap::Parser;
@@ -12,12 +13,14 @@ use configuration::Folders;
 use console::{Console, Failure};
 use linsang_app::Registry;
 use linsang_base::json::Json;
-use linsang_detect::Explainer;
+use linsang_detect::{Explainer, RuleSet};
 use linsang_eve::Outputs;
-use linsang_runtime::{Engine, RunError, Settings, analyse, analyse_traced};
+use linsang_runtime::{Engine, Live, LiveSettings, RunError, Settings, Summary, analyse, analyse_traced};
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Instant;
 
 #[global_allocator]
@@ -67,34 +70,71 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
     if let Some(format) = arguments.list_keywords {
         return Ok(print(reference::keywords(&linsang_detect::catalogue(&registry), format).as_bytes()));
     }
-    let capture = arguments.capture.as_deref().filter(|_| !arguments.test);
-    let folders = Folders::new(arguments, &config)?;
-    match capture {
-        Some(path) => prepare(path, &folders.logs)?,
-        None if arguments.test => {}
-        None => return Err(Failure::new("usage", "name a capture with -r, or check the rules with -T")),
+    let (capture, interfaces) =
+        (arguments.capture.as_deref().filter(|_| !arguments.test), arguments.live_interfaces());
+    let (folders, workers) =
+        (Folders::new(arguments, &config)?, configuration::workers(&config, interfaces.is_some())?);
+    let settings = Settings::new(&config, interfaces.is_some())?;
+    // What is wrong with the input is found before the rules are compiled, which takes seconds.
+    let input = match (capture, interfaces) {
+        (Some(path), _) => linsang_runtime::check(path).map(|()| Some(Input::Files(path))),
+        (_, Some(names)) => Live::open(LiveSettings::new(&config, &names, workers, &folders.logs)?)
+            .map(|live| Some(Input::Live(live))),
+        _ if arguments.test => Ok(None),
+        _ => {
+            return Err(Failure::new(
+                "usage",
+                "name a capture with -r or an interface with -i, or check the rules with -T",
+            ));
+        }
+    };
+    let input = input.map_err(capture_failure)?;
+    let log_folder = input.as_ref().map(|_| folders.logs.as_path());
+    if let Some(Err(error)) = log_folder.map(std::fs::create_dir_all) {
+        return Err(Failure::new(
+            "output_failed",
+            format!("{} can't be made: {error}", folders.logs.display()),
+        ));
     }
-    let outputs = Outputs::new(&config, &mut registry, capture.map(|_| folders.logs.as_path()))?;
+    let outputs = Outputs::new(&config, &mut registry, log_folder)?;
     let registry: &'static Registry = Box::leak(Box::new(registry));
-    let (settings, workers) = (Settings::new(&config)?, configuration::workers(&config)?);
-    let (rules, clean) = rules::load(arguments, &config, registry, &folders, console)?;
-    // Freeing tens of thousands of rules one by one, just before the process ends, would only take time.
-    let engine: &Engine = Box::leak(Box::new(Engine { registry, rules, outputs, settings }));
+    let engine = Engine { registry, outputs, settings };
+    let (rules, faults) = rules::load(arguments, &config, registry, &folders, None, console)?;
     let ignored = config.unread();
     if !ignored.is_empty() {
         console.notice(format_args!("These settings are ignored: {}", ignored.join(", ")));
     }
     console.info(format_args!("Rules loaded and compiled in {:.2} s", started.elapsed().as_secs_f64()));
 
-    match capture {
-        None if clean => console.notice("The configuration and the rules are valid"),
-        None => return Ok(ExitCode::FAILURE),
-        Some(_) if !clean && (arguments.init_errors_fatal || arguments.strict_rule_keywords.is_some()) => {
+    let rules = Arc::new(rules);
+    let (summary, rules) = match input {
+        None if faults.any() => return Ok(ExitCode::FAILURE),
+        None => {
+            console.notice("The configuration and the rules are valid");
+            return Ok(ExitCode::SUCCESS);
+        }
+        Some(_) if faults.any() && arguments.faults_are_fatal() => {
             return Err(Failure::new("refused_rules", "not all rules could be loaded"));
         }
-        Some(path) => read_capture(engine, path, workers, arguments.explain, console)?,
+        Some(Input::Files(path)) => {
+            (read_capture(&engine, &rules, path, workers, arguments.explain, console)?, rules)
+        }
+        Some(Input::Live(live)) => {
+            let mut operator = sensor::Operator { arguments, config, registry, folders: &folders, console };
+            live.run(&engine, rules, &mut operator).map_err(capture_failure)?
+        }
+    };
+    console.summary(&summary);
+    // Freeing tens of thousands of rules one by one, just before the process ends, would only take time.
+    match ManuallyDrop::new(rules).save_datasets()[..] {
+        [] => Ok(ExitCode::SUCCESS),
+        ref problems => Err(Failure::new("output_failed", problems.join("; "))),
     }
-    Ok(ExitCode::SUCCESS)
+}
+
+enum Input<'a> {
+    Files(&'a Path),
+    Live(Live),
 }
 
 fn capture_failure(error: RunError) -> Failure {
@@ -102,40 +142,26 @@ fn capture_failure(error: RunError) -> Failure {
     Failure { code, message, subject: error.path().map(|path| path.display().to_string()) }
 }
 
-/// Finds what can be found wrong before the rules are compiled, which takes seconds.
-fn prepare(capture: &Path, log_folder: &Path) -> Result<(), Failure> {
-    linsang_runtime::check(capture).map_err(capture_failure)?;
-    std::fs::create_dir_all(log_folder).map_err(|error| {
-        Failure::new("output_failed", format!("{} can't be made: {error}", log_folder.display()))
-    })
-}
-
 fn read_capture(
     engine: &Engine,
+    rules: &Arc<RuleSet>,
     path: &Path,
     workers: usize,
     explain: Option<u32>,
     console: &mut Console,
-) -> Result<(), Failure> {
-    if let Some(sid) = explain.filter(|&sid| !engine.rules.has_sid(sid)) {
+) -> Result<Summary, Failure> {
+    if let Some(sid) = explain.filter(|&sid| !rules.has_sid(sid)) {
         return Err(Failure::new("usage", format!("no rule with sid {sid} is loaded")));
     }
-    console.notice("Engine started");
+    console.started();
     let report = &mut |progress| console.progress(progress);
-    let summary = match explain {
-        None => analyse(engine, path, workers, report).map_err(capture_failure)?,
-        Some(sid) => {
-            let (summary, explainer) =
-                analyse_traced(engine, path, Explainer::new(sid), report).map_err(capture_failure)?;
-            let mut json = Json::default();
-            explainer.write(json.begin_object().field("type", "explanation"));
-            print(json.end_record().as_bytes());
-            summary
-        }
+    let Some(sid) = explain else {
+        return analyse(engine, rules, path, workers, report).map_err(capture_failure);
     };
-    console.summary(&summary);
-    match engine.rules.save_datasets()[..] {
-        [] => Ok(()),
-        ref problems => Err(Failure::new("output_failed", problems.join("; "))),
-    }
+    let (summary, explainer) =
+        analyse_traced(engine, rules, path, Explainer::new(sid), report).map_err(capture_failure)?;
+    let mut json = Json::default();
+    explainer.write(json.begin_object().field("type", "explanation"));
+    print(json.end_record().as_bytes());
+    Ok(summary)
 }

@@ -8,26 +8,41 @@ use linsang_base::config::Node;
 use linsang_detect::{Evaluator, Loader, RuleSet, Severity};
 use std::path::{Path, PathBuf};
 
-/// The rules, and whether all of them were taken.
+/// What went wrong without stopping the rest from loading.
+#[derive(Clone, Copy, Default)]
+pub struct Faults {
+    pub missing_file: bool,
+    pub refused_rule: bool,
+}
+
+impl Faults {
+    pub const fn any(self) -> bool {
+        self.missing_file || self.refused_rule
+    }
+}
+
+/// `running` are the rules that these will replace.
 pub fn load(
     arguments: &Arguments,
     config: &Node,
     registry: &'static Registry,
     folders: &Folders,
+    running: Option<&RuleSet>,
     console: &mut Console,
-) -> Result<(RuleSet, bool), Failure> {
+) -> Result<(RuleSet, Faults), Failure> {
     let mut loader = Loader::new(config, registry, &folders.data)?;
+    running.inspect(|running| loader.inherit(running));
     let folder = Path::new(config.at("default-rule-path").text().unwrap_or(""));
     let configured: Vec<PathBuf> =
         config.at("rule-files").texts().into_iter().flat_map(|name| expand(&folder.join(name))).collect();
     let named = arguments.only_rules.iter().chain(&arguments.more_rules).flat_map(|path| expand(path));
     let unreadable = |path: &Path, error| format!("the rules in {} can't be read: {error}", path.display());
-    let mut clean = true;
+    let mut faults = Faults::default();
     for path in configured.iter().filter(|_| arguments.only_rules.is_empty() && !arguments.disable_detection)
     {
         if let Err(error) = loader.load_file(path) {
             console.warn("missing_rules", &unreadable(path, error));
-            clean = false;
+            faults.missing_file = true;
         }
     }
     for path in named {
@@ -42,8 +57,8 @@ pub fn load(
         );
     }
     for note in loader.take_notes() {
-        clean &= note.severity != Severity::Refused
-            && (arguments.strict_rule_keywords.is_none() || note.place.is_none());
+        faults.refused_rule |= note.severity == Severity::Refused
+            || (arguments.strict_rule_keywords.is_some() && note.place.is_some());
         console.note(&note);
     }
     console.rules(loader.counts());
@@ -56,7 +71,7 @@ pub fn load(
         .compile(evaluator, folders.cache.as_deref())
         .map_err(|problem| Failure::new("compile_failed", problem))?;
     notes.iter().for_each(|note| console.note(note));
-    Ok((rules, clean))
+    Ok((rules, faults))
 }
 
 /// The files that a path with one `*` in its last part stands for. Any other path stands for itself.

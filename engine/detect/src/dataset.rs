@@ -126,6 +126,13 @@ impl Dataset {
         Ok(())
     }
 
+    /// Whether a newly defined set is this one again, and brings nothing that this one has not had.
+    pub fn is_continued_by(&self, new: &Self) -> bool {
+        self.data_type == new.data_type
+            && self.save_to == new.save_to
+            && (new.save_to.is_some() || new.rated.is_none())
+    }
+
     pub fn reputation(&self, value: &[u8]) -> Option<u16> {
         self.members.read().unwrap_or_else(PoisonError::into_inner).reputations.get(value).copied()
     }

@@ -18,7 +18,7 @@ mod rule;
 mod threshold;
 mod trace;
 
-pub use compile::{Evaluator, RuleSet};
+pub use compile::{Evaluator, Handover, RuleSet};
 pub use evaluate::{Alert, Detector, FlowMemory};
 pub use facts::{Facts, FlowEvent, Recognised};
 pub use keywords::{KeywordHelp, Variables, catalogue};

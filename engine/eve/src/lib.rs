@@ -17,5 +17,5 @@ pub use alert::{AlertRecord, RuleText};
 pub use flow::AppNames;
 pub use header::{Occasion, Variables};
 pub use outputs::Outputs;
-pub use stats::{ProtocolCounts, Stats};
+pub use stats::{ProtocolCounts, Snapshot, Stats};
 pub use writer::Writer;

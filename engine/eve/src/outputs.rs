@@ -19,13 +19,16 @@ pub(crate) struct Log {
     pub anomaly: Option<AnomalyOptions>,
     pub flow: bool,
     pub netflow: bool,
-    pub stats: bool,
+    /// Whether `stats` records are written, and if so, with each thread's counters.
+    pub stats: Option<bool>,
     /// For each protocol, the registry's number for its options here.
     pub loggers: Vec<Option<usize>>,
 }
 
 pub struct Outputs {
     pub(crate) logs: Vec<Log>,
+    /// `stats.log`, and whether it has each thread's counters.
+    pub(crate) table: Option<(FileSink, bool)>,
     /// The members that end every record, up to the worker's part of its id.
     pub(crate) closing: Vec<u8>,
     /// Seconds between `stats` records.
@@ -44,8 +47,30 @@ impl Outputs {
             }
         }
         let interval = config.at("stats.interval").number(8u64)?.max(1);
-        let wants_stats = config.at("stats.enabled").flag(true)? && logs.iter().any(|log| log.stats);
-        Ok(Self { logs, closing: closing(config)?, stats_interval: wants_stats.then_some(interval) })
+        let mut table = None;
+        for (_, entry) in config.at("outputs").entries().filter(|entry| entry.0 == "stats") {
+            let (name, append) =
+                (entry.at("filename").text().unwrap_or("stats.log"), entry.at("append").flag(true)?);
+            let (enabled, threads) = (entry.at("enabled").flag(false)?, entry.at("threads").flag(false)?);
+            if let Some(folder) = folder.filter(|_| enabled) {
+                table = Some((
+                    FileSink::open(folder.join(name), append)
+                        .map_err(|error| entry.error(format!("failed: {error}")))?,
+                    threads,
+                ));
+            }
+        }
+        let wants_stats = config.at("stats.enabled").flag(true)?
+            && (table.is_some() || logs.iter().any(|log| log.stats.is_some()));
+        Ok(Self { logs, table, closing: closing(config)?, stats_interval: wants_stats.then_some(interval) })
+    }
+
+    pub fn reopen(&self) -> std::io::Result<()> {
+        self.logs
+            .iter()
+            .map(|log| &*log.sink)
+            .chain(self.table.iter().map(|table| &table.0 as &dyn Sink))
+            .try_for_each(Sink::reopen)
     }
 
     /// Whether alerts carry their payload, for which streams must be kept until rules have run.
@@ -85,7 +110,7 @@ impl Log {
         let (name, append) = (entry.at("filename"), entry.at("append").flag(true)?);
         let file = name.text().unwrap_or("eve.json");
         let (mut alert, mut anomaly, mut loggers) = (None, None, vec![None; registry.iter().len()]);
-        let [mut flow, mut netflow, mut stats] = [false; 3];
+        let (mut flow, mut netflow, mut stats) = (false, false, None);
         for (kind, options) in entry.at("types").entries() {
             let protocol = registry.find(kind).filter(|&protocol| registry[protocol].info.logs);
             if protocol.is_none() && !matches!(kind, "alert" | "anomaly" | "flow" | "netflow" | "stats") {
@@ -101,7 +126,7 @@ impl Log {
                 ("anomaly", _) => anomaly = Some(AnomalyOptions::new(options)?),
                 ("flow", _) => flow = true,
                 ("netflow", _) => netflow = true,
-                _ => stats = options.at("totals").flag(true)?,
+                _ => stats = Some(options.at("threads").flag(false)?),
             }
         }
         let seed = entry.at("community-id-seed").number(0)?;

@@ -8,11 +8,22 @@ use std::sync::{Mutex, PoisonError};
 pub trait Sink: Send + Sync {
     /// Takes whole records, each ending in a line feed.
     fn take(&self, batch: &[u8]) -> io::Result<()>;
+
+    /// For after the logs have been rotated.
+    fn reopen(&self) -> io::Result<()>;
 }
 
 pub struct FileSink {
     path: PathBuf,
     file: Mutex<File>,
+}
+
+fn open(path: &Path, append: bool) -> io::Result<File> {
+    let file = File::options().create(true).append(true).open(path).map_err(|error| naming(path, &error))?;
+    if !append && file.metadata()?.is_file() {
+        file.set_len(0)?;
+    }
+    Ok(file)
 }
 
 fn naming(path: &Path, error: &io::Error) -> io::Error {
@@ -21,17 +32,24 @@ fn naming(path: &Path, error: &io::Error) -> io::Error {
 
 impl FileSink {
     pub fn open(path: PathBuf, append: bool) -> io::Result<Self> {
-        let opened = File::options().create(true).write(true).append(append).truncate(!append).open(&path);
-        Ok(Self { file: Mutex::new(opened.map_err(|error| naming(&path, &error))?), path })
+        Ok(Self { file: Mutex::new(open(&path, append)?), path })
     }
 }
 
 impl Sink for FileSink {
+    /// A batch that does not fit is taken back out, so that a full disk leaves no torn record.
     fn take(&self, batch: &[u8]) -> io::Result<()> {
-        self.file
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .write_all(batch)
-            .map_err(|error| naming(&self.path, &error))
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = file.metadata().map(|metadata| metadata.len());
+        file.write_all(batch).map_err(|error| {
+            _ = before.and_then(|length| file.set_len(length));
+            naming(&self.path, &error)
+        })
+    }
+
+    fn reopen(&self) -> io::Result<()> {
+        let file = open(&self.path, true)?;
+        *self.file.lock().unwrap_or_else(PoisonError::into_inner) = file;
+        Ok(())
     }
 }

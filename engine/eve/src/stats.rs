@@ -1,11 +1,12 @@
-//! `stats` records.
+//! `stats` records, and `stats.log`.
 
+use crate::sink::Sink;
 use crate::writer::Writer;
 use linsang_app::{Entry, Registry};
 use linsang_base::Transport;
 use linsang_base::counters::{Counter, Counters};
 use linsang_base::json::Json;
-use linsang_base::time::Timestamp;
+use linsang_base::time::{Clock, Timestamp};
 use linsang_wire::Event;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,7 +58,7 @@ impl Stats {
         }
     }
 
-    /// Every figure under its dotted path.
+    /// Every figure under its dotted path, in order.
     fn figures(&self, registry: &Registry) -> Vec<(String, u64)> {
         let mut figures: Vec<_> =
             Counter::ALL.iter().map(|&counter| (counter.name().to_owned(), self.counters[counter])).collect();
@@ -92,22 +93,24 @@ impl Stats {
         {
             figures.push((format!("app_layer.flow.failed_{}", transport.name()), counts.flows));
         }
+        figures.sort();
         figures
     }
 }
 
-impl Writer<'_> {
-    /// `rules` are the numbers loaded, failed and skipped.
-    pub fn stats(
-        &mut self,
-        stats: &Stats,
-        registry: &Registry,
-        uptime: u64,
-        [loaded, failed, skipped]: [usize; 3],
-    ) {
-        let mut figures = stats.figures(registry);
-        figures.sort();
-        let figures: Vec<(&str, u64)> = figures.iter().map(|(path, value)| (path.as_str(), *value)).collect();
+/// The counters at one moment.
+pub struct Snapshot {
+    pub uptime: u64,
+    /// The numbers of rules loaded, failed and skipped.
+    pub rules: [usize; 3],
+    pub total: Stats,
+    pub threads: Vec<(String, Stats)>,
+}
+
+impl Snapshot {
+    /// Writes the members of a `stats` object.
+    pub fn write(&self, registry: &Registry, threads: bool, json: &mut Json) {
+        let [loaded, failed, skipped] = self.rules;
         let engines = |json: &mut Json| {
             json.array("engines")
                 .begin_object()
@@ -116,16 +119,71 @@ impl Writer<'_> {
                 .field("rules_failed", failed);
             json.field("rules_skipped", skipped).end_object().end_array();
         };
-        for batch in self.batches.iter_mut().filter(|batch| batch.log.stats) {
-            batch.begin(Timestamp::now());
+        let write = |stats: &Stats, in_detect: &dyn Fn(&mut Json), json: &mut Json| {
+            let figures = stats.figures(registry);
             nest(
-                &figures,
-                &engines,
-                batch.json.field("event_type", "stats").object("stats").field("uptime", uptime),
+                &figures.iter().map(|(path, value)| (path.as_str(), *value)).collect::<Vec<_>>(),
+                in_detect,
+                json,
             );
+        };
+        write(&self.total, &engines, json.field("uptime", self.uptime));
+        if threads {
+            json.object("threads");
+            for (name, stats) in &self.threads {
+                write(stats, &|_| {}, json.key(name).begin_object());
+                json.end_object();
+            }
+            json.end_object();
+        }
+    }
+
+    /// The counters that are not zero, laid out as in Suricata's `stats.log`.
+    fn table(&self, registry: &Registry, threads: bool) -> String {
+        let (rule, now, up) = ("-".repeat(100), Clock::local().format(Timestamp::now()), self.uptime);
+        let part = |start: usize, end: usize| String::from_utf8_lossy(&now[start..end]);
+        let date = format!("{}/{}/{} -- {}", part(5, 7), part(8, 10), part(0, 4), part(11, 19));
+        let uptime = format!("{}d, {:02}h {:02}m {:02}s", up / 86_400, up / 3600 % 24, up / 60 % 60, up % 60);
+        let row = |counter: &str, thread: &str, value: &dyn std::fmt::Display| {
+            format!("{counter:<60} | {thread:<25} | {value}\n")
+        };
+        let mut table = format!(
+            "{rule}\nDate: {date} (uptime: {uptime})\n{rule}\n{}{rule}\n",
+            row("Counter", "TM Name", &"Value")
+        );
+        let each = self.threads.iter().filter(|_| threads).map(|(name, stats)| (name.as_str(), stats));
+        for (thread, stats) in [("Total", &self.total)].into_iter().chain(each) {
+            table.extend(
+                stats
+                    .figures(registry)
+                    .iter()
+                    .filter(|figure| figure.1 > 0)
+                    .map(|(counter, value)| row(counter, thread, value)),
+            );
+        }
+        table
+    }
+}
+
+impl Writer<'_> {
+    /// Writes the counters to every output that takes them, at once.
+    pub fn stats(&mut self, snapshot: &Snapshot, registry: &Registry) -> std::io::Result<()> {
+        if self.outputs.stats_interval.is_none() {
+            return Ok(());
+        }
+        for batch in &mut self.batches {
+            let Some(threads) = batch.log.stats else { continue };
+            batch.begin(Timestamp::now());
+            snapshot.write(registry, threads, batch.json.field("event_type", "stats").object("stats"));
             batch.json.end_object();
             batch.end("stats");
         }
+        let tabled = self
+            .outputs
+            .table
+            .iter()
+            .try_for_each(|(sink, threads)| sink.take(snapshot.table(registry, *threads).as_bytes()));
+        self.flush().and(tabled)
     }
 }
 

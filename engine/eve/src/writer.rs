@@ -24,6 +24,9 @@ pub(crate) struct Batch<'a> {
     whole: usize,
     /// Records made, by type.
     counts: Vec<(&'static str, u64)>,
+    /// The sequence number of the batch's first record.
+    first: u64,
+    lost: u64,
     failure: Option<io::Error>,
 }
 
@@ -61,8 +64,11 @@ impl Batch<'_> {
     }
 
     fn hand_over(&mut self) {
-        if self.whole > 0 && self.failure.is_none() {
-            self.failure = self.log.sink.take(&self.json.as_bytes()[..self.whole]).err();
+        let records = self.sequence - std::mem::replace(&mut self.first, self.sequence);
+        if records > 0
+            && let Err(error) = self.log.sink.take(&self.json.as_bytes()[..self.whole])
+        {
+            (self.lost, self.failure) = (self.lost + records, Some(error));
         }
         self.json.rewind(0);
         self.whole = 0;
@@ -70,6 +76,7 @@ impl Batch<'_> {
 }
 
 pub struct Writer<'a> {
+    pub(crate) outputs: &'a Outputs,
     pub(crate) batches: Vec<Batch<'a>>,
 }
 
@@ -85,9 +92,11 @@ impl<'a> Writer<'a> {
             sequence: 0,
             whole: 0,
             counts: Vec::new(),
+            first: 0,
+            lost: 0,
             failure: None,
         };
-        Self { batches: outputs.logs.iter().map(batch).collect() }
+        Self { outputs, batches: outputs.logs.iter().map(batch).collect() }
     }
 
     /// Writes a transaction's own records.
@@ -108,7 +117,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The first failure of any sink. Records are dropped from then on, so the caller must stop.
+    /// Rules have new numbers, so their texts are rendered afresh.
+    pub fn forget_rules(&mut self) {
+        self.batches.iter_mut().for_each(|batch| batch.rule_texts.clear());
+    }
+
+    /// How many records were made, and how many of them a sink could not take.
+    pub fn made_and_lost(&self) -> (u64, u64) {
+        self.batches.iter().fold((0, 0), |sum, batch| (sum.0 + batch.sequence, sum.1 + batch.lost))
+    }
+
+    /// How many records sinks have taken.
+    pub fn handed_over(&self) -> u64 {
+        self.batches.iter().map(|batch| batch.first - batch.lost).sum()
+    }
+
+    /// A sink's failure since the last call.
     pub fn check(&mut self) -> io::Result<()> {
         self.batches.iter_mut().find_map(|batch| batch.failure.take()).map_or(Ok(()), Err)
     }

@@ -88,7 +88,7 @@ impl Connection {
         if settings.inline {
             let start = stream.inspected.min(horizon.saturating_sub(chunk));
             let due =
-                (fresh > 0 || stream.has_stranded()) && matches!(tracked, None | Some(Tracked::Streamed(_)));
+                (fresh > 0 || stream.has_stranded()) && matches!(tracked, None | Some(Tracked::Streamed));
             return (stream.view(start, horizon), due);
         }
         let view = stream.view(stream.inspected, horizon);

@@ -113,6 +113,10 @@ impl<S: Default> FlowTable<S> {
         evicted
     }
 
+    pub fn states(&mut self) -> impl Iterator<Item = &mut S> {
+        self.entries.iter_mut().map(|entry| &mut entry.state)
+    }
+
     pub fn remove(&mut self, key: &Key) -> Option<(Flow, S)> {
         let entry =
             self.entries.find_entry(self.hasher.hash_one(key), |entry| entry.key == *key).ok()?.remove().0;

@@ -56,10 +56,10 @@ impl TcpState {
 pub enum Tracked {
     /// There is no connection, or its receiver would not take the segment.
     Refused,
-    /// Its data, if any, is not in the stream: it lies past the depth, or no memory was left.
+    /// Its data, if any, will not be inspected in the stream: it lies past the depth, say, or no memory was left.
     Followed,
-    /// Its data is in the stream, and ends at this offset.
-    Streamed(u64),
+    /// Its data is in the stream, where rules will see it.
+    Streamed,
 }
 
 pub(crate) struct Sender {
@@ -263,7 +263,7 @@ impl Connection {
                 if settings.inline { Policy::First } else { sender.policy },
                 counters,
             );
-            Tracked::Streamed(start + kept.len() as u64)
+            if sender.stream.is_inspected() { Tracked::Streamed } else { Tracked::Followed }
         } else {
             counters.bump(Counter::TcpSegmentDrops);
             Tracked::Followed

@@ -133,10 +133,15 @@ impl Application {
         shared: &mut Shared<'_>,
     ) -> Verdict {
         let may_reverse = connection.midstream;
-        let bytes = connection.stream(direction).unparsed();
+        let stream = connection.stream(direction);
+        if self.original != Recognised::NotYet && self.sides[direction] == Recognised::NotYet {
+            // Proxies pass over line ends after the message that opened the tunnel, so they must hide nothing.
+            stream.consume(stream.unparsed().iter().take_while(|byte| b"\r\n".contains(byte)).count(), 0, 0);
+        }
+        let bytes = stream.unparsed();
         let hopeless = bytes.len() > MOST_HELD;
         let verdict = match self.sides[direction] {
-            Recognised::NotYet if piece.is_some() || !bytes.is_empty() => {
+            Recognised::NotYet if matches!(piece, Some(Piece::Gap(_))) || !bytes.is_empty() => {
                 let last_chance = piece != Some(Piece::Bytes);
                 self.recognise(
                     &Opening { bytes, transport: Transport::Tcp, direction, ports, last_chance, may_reverse },

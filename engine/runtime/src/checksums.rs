@@ -17,9 +17,11 @@ pub enum ChecksumMode {
 }
 
 impl ChecksumMode {
-    pub fn new(config: &Node, validated: bool) -> Result<Self> {
+    pub fn new(config: &Node, validated: bool, live: bool) -> Result<Self> {
         Ok(match config.at("pcap-file.checksum-checks").flag_or_auto()? {
             _ if !validated => Self::Ignored,
+            // The kernel says which packets have no checksum yet, so there is nothing to guess.
+            _ if live => Self::Enforced,
             None => Self::Auto,
             Some(true) => Self::Enforced,
             Some(false) => Self::Ignored,

@@ -4,46 +4,22 @@
 //! So no packet crosses threads, and fragments meet their flows.
 
 use crate::worker::Worker;
-use crate::{Engine, Summary};
+use crate::{Engine, RunError, Summary};
 use linsang_base::address::Address;
-use linsang_base::counters::{Counter, Counters};
-use linsang_capture::{CaptureError, Files, Frame, Source};
-use linsang_detect::{NoTrace, Tracer};
+use linsang_base::counters::Counters;
+use linsang_capture::{Files, Frame, Source};
+use linsang_detect::{NoTrace, RuleSet, Tracer};
 use linsang_eve::{Stats, Writer};
 use linsang_wire::{LinkType, Packet};
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 /// How many packets one worker may be ahead of another. Thresholds and host bits need them to keep pace.
 const MOST_AHEAD: u64 = 8192;
-
-#[derive(Debug)]
-pub enum RunError {
-    Capture(CaptureError),
-    Output(io::Error),
-}
-
-impl RunError {
-    /// A stable name, and a message that leaves out the capture's path.
-    pub fn code_and_message(&self) -> (&'static str, String) {
-        match self {
-            Self::Capture(error) => (error.problem.code(), error.problem.to_string()),
-            Self::Output(error) => ("output_failed", error.to_string()),
-        }
-    }
-
-    /// The capture that it is about.
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Capture(error) => Some(&error.path),
-            Self::Output(_) => None,
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
@@ -69,6 +45,7 @@ impl Drop for Leaving<'_> {
 
 struct Run<'a> {
     engine: &'a Engine,
+    rules: &'a Arc<RuleSet>,
     path: &'a Path,
     posts: Vec<Post>,
     started: Instant,
@@ -86,28 +63,30 @@ pub fn check(path: &Path) -> Result<(), RunError> {
 
 pub fn analyse(
     engine: &Engine,
+    rules: &Arc<RuleSet>,
     path: &Path,
     workers: usize,
     report: &mut dyn FnMut(Progress),
 ) -> Result<Summary, RunError> {
     let workers = if is_pipe(path) { 1 } else { workers.max(1) };
-    Run::new(engine, path, workers).lead(NoTrace, report).map(|outcome| outcome.0)
+    Run::new(engine, rules, path, workers).lead(NoTrace, report).map(|outcome| outcome.0)
 }
 
 /// As [`analyse`], with one worker, whose tracer is given back.
 pub fn analyse_traced<T: Tracer>(
     engine: &Engine,
+    rules: &Arc<RuleSet>,
     path: &Path,
     tracer: T,
     report: &mut dyn FnMut(Progress),
 ) -> Result<(Summary, T), RunError> {
-    Run::new(engine, path, 1).lead(tracer, report)
+    Run::new(engine, rules, path, 1).lead(tracer, report)
 }
 
 impl<'a> Run<'a> {
-    fn new(engine: &'a Engine, path: &'a Path, workers: usize) -> Self {
+    fn new(engine: &'a Engine, rules: &'a Arc<RuleSet>, path: &'a Path, workers: usize) -> Self {
         let post = |_| Post { packets: AtomicU64::new(0), stats: Mutex::new(Stats::new(engine.registry)) };
-        Self { engine, path, posts: (0..workers).map(post).collect(), started: Instant::now() }
+        Self { engine, rules, path, posts: (0..workers).map(post).collect(), started: Instant::now() }
     }
 
     /// This thread is the first worker, and also the one that reports and writes `stats`.
@@ -121,11 +100,7 @@ impl<'a> Run<'a> {
                 return Ok(());
             }
             stats_due = self.started.elapsed().as_secs() + interval.unwrap_or_default();
-            let mut total = Stats::new(self.engine.registry);
-            self.posts
-                .iter()
-                .for_each(|post| total.add(&post.stats.lock().unwrap_or_else(PoisonError::into_inner)));
-            self.write_stats(&mut total, &mut writer)
+            self.write_stats(&mut writer).map(drop)
         };
         let (mut summary, tracer) = std::thread::scope(|scope| {
             let others: Vec<_> = (1..self.posts.len())
@@ -137,23 +112,17 @@ impl<'a> Run<'a> {
             }
             Ok((summary, tracer))
         })?;
-        self.write_stats(&mut summary.stats, &mut writer).map_err(RunError::Output)?;
+        summary.stats = self.write_stats(&mut writer).map_err(RunError::Output)?;
         summary.count_events(writer.counts());
         Ok((summary, tracer))
     }
 
-    fn write_stats(&self, stats: &mut Stats, writer: &mut Writer<'_>) -> io::Result<()> {
-        let (engine, counts) = (self.engine, self.engine.rules.counts);
-        stats.counters[Counter::TrackerDrops] = engine.rules.dropped();
-        if engine.outputs.stats_interval.is_some() {
-            writer.stats(
-                stats,
-                engine.registry,
-                self.started.elapsed().as_secs(),
-                [counts.loaded, counts.failed, counts.skipped],
-            );
-        }
-        writer.flush()
+    fn write_stats(&self, writer: &mut Writer<'_>) -> io::Result<Stats> {
+        let posts = (1..).zip(&self.posts).map(|(number, post)| {
+            (format!("W#{number:02}"), post.stats.lock().unwrap_or_else(PoisonError::into_inner).clone())
+        });
+        let snapshot = crate::snapshot(self.engine, self.rules, self.started, posts.collect());
+        writer.stats(&snapshot, self.engine.registry).map(|()| snapshot.total)
     }
 
     fn work<T: Tracer>(
@@ -164,14 +133,14 @@ impl<'a> Run<'a> {
     ) -> Result<(Summary, T), RunError> {
         let (count, leaving) = (self.posts.len(), Leaving(&self.posts[index]));
         let mut source = Files::open(self.path).map_err(RunError::Capture)?;
-        let mut worker = Worker::new(self.engine, index, count, tracer);
+        let mut worker = Worker::new(self.engine, self.rules.clone(), index, count, tracer);
         let (mut packets, mut reported, mut uncounted) = (0, Instant::now(), Counters::default());
         loop {
             let mut take = |frames: &[Frame<'_>]| {
                 for frame in frames {
                     packets += 1;
                     if count == 1 || owner(frame, &mut uncounted) % count == index {
-                        worker.frame(frame, packets);
+                        worker.frame(frame, Some(packets));
                     }
                 }
             };
@@ -195,7 +164,9 @@ impl<'a> Run<'a> {
             }
         }
         drop(leaving);
-        let (mut summary, tracer) = worker.finish().map_err(RunError::Output)?;
+        let (mut summary, tracer, written) = worker.finish();
+        written.map_err(RunError::Output)?;
+        *self.posts[index].stats.lock().unwrap_or_else(PoisonError::into_inner) = summary.stats.clone();
         (summary.capture_faults, summary.many_files) = (source.take_warnings(), self.path.is_dir());
         Ok((summary, tracer))
     }

@@ -47,11 +47,11 @@ fn occasion<'a>(
         variables,
     };
     match moment {
-        Moment::Packet(&Arrival { packet, tuple, time, number }, _) => Occasion {
+        Moment::Packet(&Arrival { packet, tuple, time, number, defragmented, .. }, _) => Occasion {
             packet: Some(packet),
             number,
             tuple,
-            ..between(time, if number.is_some() { "wire/pcap" } else { "defrag" })
+            ..between(time, if defragmented { "defrag" } else { "wire/pcap" })
         },
         Moment::Flush(time) => between(time, "stream (detect/log)"),
         Moment::End => between(flow.map(|flow| flow.last).unwrap_or_default(), "stream (flow timeout)"),
@@ -106,11 +106,11 @@ impl<T: Tracer> Inspector<'_, T> {
         stream: (StreamView<'_>, bool),
         shared: &mut Shared<'_>,
     ) -> bool {
-        let (engine, app) = (shared.engine, &mut data.app);
+        let app = &mut data.app;
         let changed = app.session.as_mut().is_some_and(|session| session.take_changed(direction));
         let (arrival, streamed, time) = match moment {
             Moment::Packet(arrival, tracked) => {
-                (Some(arrival), matches!(tracked, Tracked::Streamed(_)), arrival.time)
+                (Some(arrival), matches!(tracked, Tracked::Streamed), arrival.time)
             }
             _ if !changed && !stream.1 && app.event.is_none() => return false,
             Moment::Flush(time) => (None, false, time),
@@ -124,7 +124,7 @@ impl<T: Tracer> Inspector<'_, T> {
             tuple: arrival
                 .map_or_else(|| flow.map(|flow| flow.tuple_towards(direction)), |arrival| arrival.tuple),
             flow,
-            defragmented: arrival.is_some_and(|arrival| arrival.number.is_none()),
+            defragmented: arrival.is_some_and(|arrival| arrival.defragmented),
             direction,
             recognised: app.recognised,
             newly_recognised: std::mem::take(&mut app.newly_recognised[direction]),
@@ -136,7 +136,7 @@ impl<T: Tracer> Inspector<'_, T> {
         };
         let session = app.session.as_deref_mut().filter(|_| changed).map(|session| session as _);
         let alerts = self.detector.inspect(
-            &engine.rules,
+            &shared.rules,
             &facts,
             &mut data.memory,
             session,
@@ -180,8 +180,7 @@ impl<T: Tracer> Inspector<'_, T> {
             return;
         };
         let entry = &shared.engine.registry[protocol];
-        let occasion =
-            || occasion(moment, Some(flow), direction, variables(&data.memory, &shared.engine.rules));
+        let occasion = || occasion(moment, Some(flow), direction, variables(&data.memory, &shared.rules));
         for position in 0..session.live() {
             let forced = all || position < session.excess();
             let transaction = session.transaction_mut(position);
@@ -210,7 +209,7 @@ impl<T: Tracer> Inspector<'_, T> {
             ending,
             data.app.names(shared),
             transactions,
-            variables(&data.memory, &shared.engine.rules),
+            variables(&data.memory, &shared.rules),
         );
     }
 }
@@ -235,7 +234,7 @@ fn log_findings(
     moment: Moment<'_>,
     shared: &Shared<'_>,
 ) {
-    let rules = &shared.engine.rules;
+    let rules = &shared.rules;
     let occasion = occasion(moment, facts.flow, facts.direction, variables(&data.memory, rules));
     let info = data.app.recognised.protocol().map(|protocol| shared.engine.registry[protocol].info);
     for alert in alerts {

@@ -1,30 +1,36 @@
 //! Workers: from frames to records.
 //!
 //! A worker owns its flows, its matchers' working memory and its batches of records, and takes its time from
-//! packets. Workers share only the [`Engine`], in which all but thresholds, host bits, datasets and the
-//! sinks is immutable.
+//! packets. Workers share only the [`Engine`] and the rules, in which all but thresholds, host bits, datasets
+//! and the sinks is immutable.
 
 mod application;
 mod checksums;
+mod error;
 mod files;
 mod inspection;
+mod live;
 mod recognition;
 mod summary;
 mod traffic;
+mod usage;
 mod worker;
 
-pub use files::{Progress, RunError, analyse, analyse_traced, check};
+pub use error::RunError;
+pub use files::{Progress, analyse, analyse_traced, check};
+pub use live::{Host, Live, LiveSettings};
 pub use summary::{Summary, Warning};
 
 use checksums::ChecksumMode;
 use linsang_app::Registry;
 use linsang_base::config::{Node, Result};
+use linsang_base::counters::Counter;
 use linsang_detect::RuleSet;
-use linsang_eve::Outputs;
+use linsang_eve::{Outputs, Snapshot, Stats};
+use std::time::Instant;
 
 pub struct Engine {
     pub registry: &'static Registry,
-    pub rules: RuleSet,
     pub outputs: Outputs,
     pub settings: Settings,
 }
@@ -36,13 +42,26 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(config: &Node) -> Result<Self> {
+    pub fn new(config: &Node, live: bool) -> Result<Self> {
         let flows = linsang_flow::Settings::new(config)?;
         let guess_transactions = config.at("detect.guess-applayer-tx").flag(false)?;
         Ok(Self {
             guess_transactions,
-            checksums: ChecksumMode::new(config, flows.validate_checksums)?,
+            checksums: ChecksumMode::new(config, flows.validate_checksums, live)?,
             flows,
         })
+    }
+}
+
+fn snapshot(engine: &Engine, rules: &RuleSet, started: Instant, threads: Vec<(String, Stats)>) -> Snapshot {
+    let (mut total, counts) = (Stats::new(engine.registry), rules.counts);
+    threads.iter().for_each(|(_, stats)| total.add(stats));
+    total.counters[Counter::TrackerDrops] = rules.dropped();
+    total.counters[Counter::ResidentBytes] = usage::resident_bytes().unwrap_or(0);
+    Snapshot {
+        uptime: started.elapsed().as_secs(),
+        rules: [counts.loaded, counts.failed, counts.skipped],
+        total,
+        threads,
     }
 }

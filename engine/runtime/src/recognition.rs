@@ -60,7 +60,7 @@ impl Application {
             (_, Recognised::As(protocol)) => {
                 self.settle(side);
                 self.session = registry[protocol].start(opening.transport);
-                self.needs = shared.engine.rules.needs(protocol) | registry[protocol].log_needs;
+                self.needs = shared.rules.needs(protocol) | registry[protocol].log_needs;
                 if other == Recognised::Failed
                     && registry[protocol].info.logs
                     && opening.transport == Transport::Tcp

@@ -29,6 +29,13 @@ pub struct Warning {
 /// Each is worded to follow its count.
 const LOSSES: &[(Counter, &str, &str)] = &[
     (
+        Counter::KernelDrops,
+        "kernel_drops",
+        "packets were dropped because the workers fell behind; see af-packet's threads and ring-size.",
+    ),
+    (Counter::InterfaceDrops, "interface_drops", "packets were dropped by a network card or its driver."),
+    (Counter::EventsLost, "lost_records", "records could not be written."),
+    (
         Counter::TruncatedPackets,
         "short_snap_length",
         "packets were cut short when they were captured; only what was kept was inspected.",
@@ -96,8 +103,8 @@ impl Summary {
         counts.into_iter().for_each(|(kind, count)| *self.events.entry(kind).or_default() += count);
     }
 
+    /// All but the counters, which are summed in a snapshot.
     pub(crate) fn add(&mut self, other: Self) {
-        self.stats.add(&other.stats);
         self.span = self.span.into_iter().chain(other.span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         self.count_events(other.events);
         self.unknown_links.extend(other.unknown_links);

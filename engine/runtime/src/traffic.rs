@@ -8,11 +8,12 @@ use linsang_base::Direction;
 use linsang_base::budget::Budget;
 use linsang_base::counters::Counter;
 use linsang_base::time::Timestamp;
-use linsang_detect::{FlowMemory, Tracer};
+use linsang_detect::{FlowMemory, RuleSet, Tracer};
 use linsang_eve::Stats;
 use linsang_flow::{Connection, Ending, Flow, Tracked};
 use linsang_wire::{Layer4, Packet, Tcp, TcpFlags, Tuple};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 /// What the engine keeps with each flow.
 #[derive(Default)]
@@ -24,6 +25,7 @@ pub struct FlowData {
 /// What all of one worker's stages use.
 pub struct Shared<'a> {
     pub engine: &'a Engine,
+    pub rules: Arc<RuleSet>,
     pub stats: Stats,
 }
 
@@ -33,8 +35,10 @@ pub struct Arrival<'a> {
     pub packet: &'a Packet<'a>,
     pub tuple: Option<Tuple>,
     pub time: Timestamp,
-    /// Its place in the capture; none if it was put together from fragments.
+    /// Its place in a capture file.
     pub number: Option<u64>,
+    pub defragmented: bool,
+    pub checksum_is_good: bool,
 }
 
 pub struct Traffic<'a, T> {
@@ -108,7 +112,7 @@ impl<T: Tracer> Traffic<'_, T> {
             let answer = if flags.has(TcpFlags::ACK) { Counter::TcpSynAck } else { Counter::TcpSyn };
             counters.bump(if flags.has(TcpFlags::RST) { Counter::TcpRst } else { answer });
         }
-        if !self.checksums.admits(arrival.packet) {
+        if !arrival.checksum_is_good && !self.checksums.admits(arrival.packet) {
             counters.bump(Counter::TcpInvalidChecksum);
             return (direction, Tracked::Refused);
         }
@@ -118,7 +122,7 @@ impl<T: Tracer> Traffic<'_, T> {
             direction = after_turning(travels != direction, direction, data);
             counters.bump(Counter::TcpSessions);
             counters[Counter::TcpMidstream] += u64::from(flags.has(TcpFlags::ACK));
-            if !engine.rules.inspects_streams && !engine.outputs.logs_payloads() {
+            if !self.shared.rules.inspects_streams && !engine.outputs.logs_payloads() {
                 stop_inspecting(flow);
             }
         }
@@ -194,7 +198,7 @@ impl<T: Tracer> Traffic<'_, T> {
 
 fn after_turning(turned: bool, direction: Direction, data: &mut FlowData) -> Direction {
     if turned {
-        data.memory.turn_round();
+        data.memory.forget_groups();
     }
     if turned { direction.opposite() } else { direction }
 }

@@ -1,20 +1,20 @@
 //! One worker: decodes frames, finds their flows, and ends the flows that are over.
 
-use crate::Engine;
 use crate::checksums::Checksums;
 use crate::inspection::Inspector;
 use crate::summary::Summary;
 use crate::traffic::{Arrival, FlowData, Shared, Traffic};
+use crate::{Engine, usage};
 use linsang_base::budget::Budget;
-use linsang_base::counters::Counter;
+use linsang_base::counters::{Counter, Counters};
 use linsang_base::time::Timestamp;
 use linsang_capture::Frame;
-use linsang_detect::{Detector, Tracer};
+use linsang_detect::{Detector, Handover, RuleSet, Tracer};
 use linsang_eve::{Stats, Writer};
 use linsang_flow::{Defragmenter, Ending, Flow, FlowTable, Key};
 use linsang_wire::{LinkType, Packet, Tuple, protocol};
 use std::collections::BTreeSet;
-use std::io;
+use std::sync::Arc;
 
 /// Timers are run after this many packets. In between, a flow that has timed out ends when it is next seen.
 const SWEEP_INTERVAL: u64 = 4096;
@@ -26,17 +26,19 @@ pub struct Worker<'a, T> {
     /// The earliest and the latest packet's time.
     span: Option<(Timestamp, Timestamp)>,
     previous: Timestamp,
+    /// What its thread had used before it, on loading rules.
+    cpu_before: u64,
     unknown_links: BTreeSet<LinkType>,
 }
 
 impl<'a, T: Tracer> Worker<'a, T> {
     /// The worker numbered `index` of `count`, which has that share of each budget.
-    pub fn new(engine: &'a Engine, index: usize, count: usize, tracer: T) -> Self {
+    pub fn new(engine: &'a Engine, rules: Arc<RuleSet>, index: usize, count: usize, tracer: T) -> Self {
         let settings = &engine.settings.flows;
         let traffic = Traffic {
-            shared: Shared { engine, stats: Stats::new(engine.registry) },
+            shared: Shared { engine, rules: rules.clone(), stats: Stats::new(engine.registry) },
             inspector: Inspector {
-                detector: Detector::new(&engine.rules),
+                detector: Detector::new(&rules),
                 tracer,
                 writer: Writer::new(&engine.outputs, index),
             },
@@ -50,15 +52,16 @@ impl<'a, T: Tracer> Worker<'a, T> {
             flows,
             defragmenter,
             span: None,
+            cpu_before: usage::thread_cpu_millis(),
             previous: Timestamp::default(),
             unknown_links: BTreeSet::new(),
         }
     }
 
-    /// `number` is the frame's place in the capture, from 1.
+    /// `number` is the frame's place in a capture file, from 1.
     #[inline]
-    pub fn frame(&mut self, frame: &Frame<'_>, number: u64) {
-        let Shared { engine, stats } = &mut self.traffic.shared;
+    pub fn frame(&mut self, frame: &Frame<'_>, number: Option<u64>) {
+        let Shared { engine, stats, .. } = &mut self.traffic.shared;
         let (time, link, snapped) =
             (frame.time, LinkType(frame.link), frame.length as usize > frame.bytes.len());
         let counters = &mut stats.counters;
@@ -78,32 +81,62 @@ impl<'a, T: Tracer> Worker<'a, T> {
                     self.defragmenter.add(&mut packet, time, &engine.settings.flows, counters)
                 {
                     let whole = Packet::decode(&whole, link, false, counters);
-                    self.packet(&whole, time, None);
+                    self.packet(&Arrival {
+                        packet: &whole,
+                        tuple: whole.tuple(),
+                        time,
+                        number: None,
+                        defragmented: true,
+                        checksum_is_good: false,
+                    });
                 }
             }
             _ => {}
         }
-        self.packet(&packet, time, Some(number));
+        let checksum_is_good = frame.checksum_is_good;
+        self.packet(&Arrival {
+            packet: &packet,
+            tuple: packet.tuple(),
+            time,
+            number,
+            defragmented: false,
+            checksum_is_good,
+        });
         if self.traffic.shared.stats.counters[Counter::Packets].is_multiple_of(SWEEP_INTERVAL) {
-            while let Some((flow, data, ending)) =
-                self.flows.pop_expired(time, &self.traffic.shared.engine.settings.flows)
-            {
-                self.traffic.end_flow(flow, data, ending);
-            }
+            self.expire(time);
         }
     }
 
-    fn packet(&mut self, packet: &Packet<'_>, time: Timestamp, number: Option<u64>) {
+    pub fn expire(&mut self, now: Timestamp) {
+        while let Some((flow, data, ending)) =
+            self.flows.pop_expired(now, &self.traffic.shared.engine.settings.flows)
+        {
+            self.traffic.end_flow(flow, data, ending);
+        }
+    }
+
+    /// Goes on with other rules. No flow is reset.
+    pub fn adopt(&mut self, handover: &Handover) {
+        let (traffic, rules) = (&mut self.traffic, &handover.rules);
+        for FlowData { app, memory } in self.flows.states() {
+            handover.carry(memory, app.session.as_deref_mut());
+            app.needs |= app.recognised.protocol().map_or(0, |protocol| rules.needs(protocol));
+        }
+        (traffic.shared.rules, traffic.inspector.detector) = (rules.clone(), Detector::new(rules));
+        traffic.inspector.writer.forget_rules();
+    }
+
+    fn packet(&mut self, arrival: &Arrival<'_>) {
+        let (packet, time) = (arrival.packet, arrival.time);
         let traffic = &mut self.traffic;
         if !packet.events.is_empty() {
             packet.events.iter().for_each(|event| traffic.shared.stats.events[event as usize] += 1);
         }
-        let (arrival, settings) =
-            (Arrival { packet, tuple: packet.tuple(), time, number }, &traffic.shared.engine.settings.flows);
+        let settings = &traffic.shared.engine.settings.flows;
         let Some((tuple, key)) =
             arrival.tuple.as_ref().and_then(|tuple| Some((tuple, Key::of(packet, tuple, settings)?)))
         else {
-            return traffic.inspector.inspect_without_flow(&arrival, &mut traffic.shared);
+            return traffic.inspector.inspect_without_flow(arrival, &mut traffic.shared);
         };
         loop {
             let outcome = self.flows.visit(&key, settings, |flow, data| {
@@ -118,7 +151,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
                 {
                     return Some(Ending::Reused);
                 }
-                traffic.packet_in_flow(flow, data, direction, &arrival);
+                traffic.packet_in_flow(flow, data, direction, arrival);
                 None
             });
             let ended = match outcome {
@@ -144,25 +177,30 @@ impl<'a, T: Tracer> Worker<'a, T> {
         &mut self.traffic.inspector.writer
     }
 
-    pub fn stats(&self) -> Stats {
-        Stats {
-            active_flows: self.flows.len(),
-            reassembly_memory: self.traffic.reassembly.used(),
-            ..self.traffic.shared.stats.clone()
-        }
+    pub fn counters(&mut self) -> &mut Counters {
+        &mut self.traffic.shared.stats.counters
     }
 
-    /// Ends every flow, and writes all that is left.
-    pub fn finish(mut self) -> io::Result<(Summary, T)> {
+    pub fn stats(&self) -> Stats {
+        let mut stats = self.traffic.shared.stats.clone();
+        (stats.active_flows, stats.reassembly_memory) = (self.flows.len(), self.traffic.reassembly.used());
+        (stats.counters[Counter::EventsMade], stats.counters[Counter::EventsLost]) =
+            self.traffic.inspector.writer.made_and_lost();
+        stats.counters[Counter::CpuMillis] = usage::thread_cpu_millis() - self.cpu_before;
+        stats
+    }
+
+    /// Ends every flow and writes all that is left, or says why that could not be done.
+    pub fn finish(mut self) -> (Summary, T, std::io::Result<()>) {
         while let Some((flow, data, ending)) = self.flows.pop_any() {
             self.traffic.end_flow(flow, data, ending);
         }
-        self.writer().flush()?;
+        let written = self.writer().flush();
         let mut summary = Summary::new(self.stats());
         summary.count_events(self.traffic.inspector.writer.counts());
         (summary.span, summary.unknown_links) = (self.span, self.unknown_links);
         summary.offloaded_checksums = self.traffic.checksums.look_offloaded();
-        Ok((summary, self.traffic.inspector.tracer))
+        (summary, self.traffic.inspector.tracer, written)
     }
 }
 

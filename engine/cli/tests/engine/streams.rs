@@ -97,7 +97,7 @@ fn ports_can_be_used_again_and_idle_flows_time_out() {
 fn a_tunnel_through_a_proxy_is_recognised_afresh() {
     let connected = Capture::new()
         .open()
-        .send(ToServer, b"CONNECT a:80 HTTP/1.1\r\n\r\n")
+        .send(ToServer, b"CONNECT a:80 HTTP/1.1\r\n\r\n\n")
         .send(ToClient, b"HTTP/1.1 200 OK\r\n\r\n");
     let outcome = analyse(
         &connected.send(ToServer, GET).send(ToClient, &response("", b"")).close(),

@@ -1,16 +1,17 @@
 //! Orders rules and indexes them, so that a packet meets only the few that could match it.
 
+mod handover;
 mod packets;
 mod scanner;
 mod transactions;
 
+pub use handover::Handover;
 pub use packets::{PacketIndex, Selection};
 pub use scanner::Scanner;
 pub use transactions::{TransactionIndex, View};
 
 use crate::load::{Limits, RuleCounts, Scope};
 use crate::rule::{Meta, Rule};
-use crate::threshold::Tallies;
 use hashbrown::HashSet;
 use linsang_app::{Needs, ProtocolId, Registry};
 use linsang_base::PerDirection;
@@ -41,9 +42,8 @@ pub struct RuleSet {
     pub(crate) packets: PacketIndex,
     pub(crate) transactions: Vec<PerDirection<TransactionIndex>>,
     pub(crate) literal_sets: Vec<LiteralSet>,
-    pub(crate) tallies: Tallies,
     pub(crate) limits: Limits,
-    scope: Scope,
+    pub(crate) scope: Scope,
     needs: Vec<Needs>,
     pub counts: RuleCounts,
     /// Whether any rule looks at a reassembled stream.
@@ -102,7 +102,6 @@ impl RuleSet {
             late,
             packets,
             transactions,
-            tallies: Tallies::default(),
             limits,
             scope,
             needs,
@@ -133,7 +132,7 @@ impl RuleSet {
 
     /// How many thresholds, host bits and dataset members were lost for lack of room.
     pub fn dropped(&self) -> u64 {
-        self.tallies.dropped()
+        self.scope.tallies.dropped()
             + self.scope.host_bits.dropped()
             + self.scope.datasets.iter().map(|set| set.dropped()).sum::<u64>()
     }

@@ -54,8 +54,8 @@ impl FlowMemory {
         self.passed
     }
 
-    /// The flow's client and server have been exchanged.
-    pub fn turn_round(&mut self) {
+    /// For when the flow has been turned round, or the rules have changed.
+    pub fn forget_groups(&mut self) {
         self.groups = PerDirection::default();
     }
 }
@@ -233,7 +233,7 @@ impl<T: Tracer> Pass<'_, T> {
             let mut thresholds = (0..=u8::MAX).cycle().zip(&rule.thresholds);
             let mut admits = |(at, threshold): (u8, &crate::threshold::Threshold)| {
                 let in_flow = &mut memory.remembered.get_or_insert_default().tallies;
-                threshold.admits((rule.meta.gid, rule.meta.sid, at), facts, &rules.tallies, in_flow)
+                threshold.admits((rule.meta.gid, rule.meta.sid, at), facts, &rules.scope.tallies, in_flow)
             };
             let withheld = if passed {
                 Some("pass")

@@ -21,6 +21,8 @@ pub const KEYWORDS: &[Builtin] = &[
 
 pub struct Datasets {
     sets: BTreeMap<String, Arc<Dataset>>,
+    /// The sets of the rules that these replace.
+    inherited: BTreeMap<String, Arc<Dataset>>,
     folder: PathBuf,
     memory: usize,
     rules_may_write: bool,
@@ -34,6 +36,7 @@ impl Datasets {
         let memory = section.at("defaults.memcap").size(0)?;
         let mut datasets = Self {
             sets: BTreeMap::new(),
+            inherited: BTreeMap::new(),
             folder: folder.to_owned(),
             memory: if memory == 0 { 1 << 30 } else { memory },
             rules_may_write: section.at("rules.allow-write").flag(true)?,
@@ -53,6 +56,21 @@ impl Datasets {
             datasets.sets.insert(described.key().to_owned(), Arc::new(set));
         }
         Ok(datasets)
+    }
+
+    /// A set that rules fill goes on as it is. One that only comes from a file is read again.
+    pub fn inherit(&mut self, old: &Self) {
+        self.inherited = old
+            .sets
+            .iter()
+            .filter(|(_, set)| set.rated.is_none() || set.save_to.is_some())
+            .map(|(name, set)| (name.clone(), set.clone()))
+            .collect();
+        for (name, set) in &mut self.sets {
+            if let Some(old) = self.inherited.get(name).filter(|old| old.is_continued_by(set)) {
+                *set = old.clone();
+            }
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Dataset> {
@@ -109,7 +127,8 @@ impl Datasets {
         if let Some((path, word)) = load {
             set.load(&path).map_err(|problem| word.fault(problem))?;
         }
-        Ok(self.sets.entry(name.text.to_owned()).or_insert(Arc::new(set)).clone())
+        let old = self.inherited.remove(name.text).filter(|old| old.is_continued_by(&set));
+        Ok(self.sets.entry(name.text.to_owned()).or_insert(old.unwrap_or_else(|| Arc::new(set))).clone())
     }
 
     /// Rules come from feeds and from users, so their files stay inside the folder that they are joined to.

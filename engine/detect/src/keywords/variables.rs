@@ -25,7 +25,7 @@ const FLOWINTS: usize = 1;
 const HOST_BITS: usize = 2;
 
 /// Variables' names, and the numbers by which flows hold them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     numbers: HashMap<Box<str>, u32>,
     names: Vec<Box<str>>,

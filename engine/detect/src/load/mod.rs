@@ -10,6 +10,7 @@ pub use draft::{Draft, PayloadScope, Source};
 use crate::compile::{Evaluator, RuleSet};
 use crate::keywords::{self, Classes, Datasets, HostBits, Names, Vocabulary};
 use crate::rule::Rule;
+use crate::threshold::Tallies;
 use hashbrown::HashMap;
 use header::Groups;
 use linsang_app::Registry;
@@ -58,6 +59,7 @@ pub struct Scope {
     pub datasets: Datasets,
     pub names: Names,
     pub host_bits: Arc<HostBits>,
+    pub tallies: Arc<Tallies>,
     groups: Groups,
 }
 
@@ -92,6 +94,7 @@ impl Loader {
             datasets: Datasets::new(config, data_folder)?,
             names: Names::default(),
             host_bits: Arc::default(),
+            tallies: Arc::default(),
             groups: Groups::new(config)?,
         };
         let unbounded_if_zero = |limit: u32| if limit == 0 { u32::MAX } else { limit };
@@ -118,6 +121,14 @@ impl Loader {
             counts: RuleCounts::default(),
             notes: warnings.into_iter().map(Note::warning).collect(),
         })
+    }
+
+    /// Keeps what the running rules have learnt. To be called before any rule is loaded.
+    pub fn inherit(&mut self, running: &RuleSet) {
+        let (new, old) = (&mut self.scope, &running.scope);
+        (new.names, new.host_bits, new.tallies) =
+            (old.names.clone(), old.host_bits.clone(), old.tallies.clone());
+        new.datasets.inherit(&old.datasets);
     }
 
     pub fn load_file(&mut self, path: &Path) -> std::io::Result<()> {

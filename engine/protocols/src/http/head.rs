@@ -183,7 +183,10 @@ impl Head {
                 self.latest = Some(at as u16);
                 oddity.or((self.fields[at].repeats > 1).then_some(events::REPETITION))
             }
-            None if self.fields.len() >= most_fields.min(u16::MAX.into()) => Some(events::TOO_MANY_HEADERS),
+            // Padding a head with fields must not hide those that rules and framing ask for by name.
+            None if known.is_none() && self.fields.len() >= most_fields.min(1 << 15) => {
+                Some(events::TOO_MANY_HEADERS)
+            }
             None => {
                 if self.fields.is_empty() {
                     self.fields.reserve(12);

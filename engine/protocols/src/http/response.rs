@@ -34,7 +34,8 @@ impl Reading<'_, '_> {
 
     /// A first response that has no status line is all body, as in HTTP/0.9.
     pub fn lacks_head(&self, bytes: &[u8]) -> bool {
-        let text = bytes.trim_ascii_start();
+        // Asked before every line, so a run of blank ones must not be read again each time.
+        let text = bytes[..bytes.len().min(16)].trim_ascii_start();
         let is_first = self.direction == Direction::ToClient && self.reader.id == 0 && self.cx.next_id() > 0;
         is_first && starts_with_version(&text[..text.len().min(4)]) == Some(false)
     }

@@ -68,6 +68,16 @@ fn the_header_buffers_join_repeats_and_folds() {
 }
 
 #[test]
+fn a_flood_of_fields_hides_no_host() {
+    let padding: String = (0..1100).map(|number| format!("X{number}: 1\r\n")).collect();
+    let flow = talk(format!("GET / HTTP/1.1\r\n{padding}Host: a\r\n\r\n").as_bytes(), b"");
+    assert_eq!(
+        (flow.values(0, ToServer, "http.host"), flow.events(0)),
+        (vec!["a".to_owned()], vec!["request_too_many_headers"])
+    );
+}
+
+#[test]
 fn pipelined_responses_find_their_requests() {
     let requests = b"HEAD /1 HTTP/1.0\r\n\r\nPOST /2 HTTP/1.0\r\nContent-Length: 3\r\n\r\nabc\r\nGET /3 HTTP/1.0\r\n\r\n";
     let responses = b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n\

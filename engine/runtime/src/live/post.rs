@@ -1,0 +1,105 @@
+//! A live worker's thread, and the post through which the sensor's own thread deals with it.
+
+use super::process;
+use crate::worker::Worker;
+use crate::{Engine, RunError, Summary, Warning};
+use linsang_base::time::Timestamp;
+use linsang_capture::Source;
+use linsang_detect::{Handover, NoTrace, RuleSet};
+use linsang_eve::Stats;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// How often a worker hands over its records, shows its counters and looks at its post.
+const TICK: Duration = Duration::from_millis(100);
+
+pub struct Post {
+    /// `W#01-eth0`, as in Suricata.
+    pub name: String,
+    pub interface: String,
+    pub core: Option<usize>,
+    pub stats: Mutex<Stats>,
+    /// New rules. The worker empties this once it runs them.
+    pub handover: Mutex<Option<Arc<Handover>>>,
+    pub warnings: Mutex<Vec<Warning>>,
+    pub stop: AtomicBool,
+    pub ended: AtomicBool,
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Says that the worker has ended, even by a panic.
+struct Ending<'a>(&'a Post);
+
+impl Drop for Ending<'_> {
+    fn drop(&mut self) {
+        self.0.ended.store(true, Relaxed);
+    }
+}
+
+impl Post {
+    pub fn stats(&self) -> Stats {
+        lock(&self.stats).clone()
+    }
+
+    fn warn(&self, code: &'static str, message: String) {
+        lock(&self.warnings).push(Warning { code, message });
+    }
+
+    /// Runs the worker numbered `index` of `count` until it is stopped and its source is drained.
+    pub fn work(
+        &self,
+        engine: &Engine,
+        rules: Arc<RuleSet>,
+        (index, count): (usize, usize),
+        source: &mut dyn Source,
+    ) -> Result<Summary, RunError> {
+        let _ending = Ending(self);
+        if let Some((core, Err(error))) = self.core.map(|core| (core, process::pin_thread(core))) {
+            self.warn("cpu_affinity", format!("{} can't be pinned to core {core}: {error}", self.name));
+        }
+        let (mut worker, mut ticked, mut failing) =
+            (Worker::new(engine, rules, index, count, NoTrace), Instant::now(), false);
+        loop {
+            let mut idle = true;
+            let more = source.batch(&mut |frames| {
+                idle = false;
+                frames.iter().for_each(|frame| worker.frame(frame, None));
+            });
+            let more = more.map_err(RunError::Capture)?;
+            if more && ticked.elapsed() < TICK {
+                continue;
+            }
+            ticked = Instant::now();
+            // While packets wait in the ring, the clock on the wall is ahead of theirs.
+            if idle {
+                worker.expire(Timestamp::now());
+            }
+            // A full disk must not stop capture. What it costs is counted, and told once for each spell.
+            let handed = worker.writer().handed_over();
+            match worker.writer().flush() {
+                Err(error) if !std::mem::replace(&mut failing, true) => {
+                    self.warn("output_failed", format!("Records are being lost: {error}"))
+                }
+                Ok(()) if worker.writer().handed_over() > handed => failing = false,
+                _ => {}
+            }
+            source.count(worker.counters());
+            *lock(&self.stats) = worker.stats();
+            source
+                .take_warnings()
+                .into_iter()
+                .for_each(|fault| self.warn(fault.problem.code(), fault.to_string()));
+            if !more {
+                return Ok(worker.finish().0);
+            } else if self.stop.load(Relaxed) {
+                source.stop();
+            }
+            let mut handover = lock(&self.handover);
+            handover.take().inspect(|handover| worker.adopt(handover));
+        }
+    }
+}
