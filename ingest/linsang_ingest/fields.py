@@ -160,6 +160,7 @@ _TABLE = [
     ("http.xff", _KEYWORD, "The X-Forwarded-For header"),
     ("http.protocol", _KEYWORD, "The HTTP version"),
     ("http.status", _INTEGER, "The response's status code"),
+    ("http.status_string", _KEYWORD, "A status code that is not a number"),
     ("http.http_content_type", _KEYWORD, "The response's media type"),
     ("http.length", _INTEGER, "Bytes in the response's body"),
     ("http.redirect", _KEYWORD, "The Location header"),
@@ -235,6 +236,17 @@ _TABLE = [
     ("tls.ja3s.hash", _KEYWORD, "The server's JA3S fingerprint"),
     ("tls.ja3s.string", _KEYWORD, "What the JA3S fingerprint is a hash of"),
     ("tls.ja4", _KEYWORD, "The client's JA4 fingerprint"),
+    *(
+        (f"ssh.{side}.{key}_version", _KEYWORD, f"The {what} in the {side}'s banner")
+        for side in ("client", "server")
+        for key, what in (("proto", "protocol version"), ("software", "software"))
+    ),
+    ("mdns.type", _KEYWORD, "request or response"),
+    ("mdns.queries[].rrname", _KEYWORD, "A name asked for by multicast"),
+    ("mdns.queries[].rrtype", _KEYWORD, "The record type asked for by multicast"),
+    ("mdns.answers[].rrname", _KEYWORD, "A name announced by multicast"),
+    ("mdns.answers[].ptr", _KEYWORD, "The target of an announced pointer"),
+    ("mdns.answers[].txt[]", _KEYWORD, "A string in an announced TXT record"),
     ("anomaly.type", _KEYWORD, "decode, stream or applayer"),
     ("anomaly.event", _KEYWORD, "What was odd"),
     ("anomaly.layer", _KEYWORD, "The stage that noticed it"),

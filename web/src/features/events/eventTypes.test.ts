@@ -2,16 +2,16 @@ import { expect, test } from "vitest";
 import { eventType, summarise, tabOrder } from "./eventTypes";
 
 test("alerts come first even when there are none, and unknown types last", () => {
-  expect(tabOrder(["ssh", "flow", "dns", "ftp", "ssh"])).toEqual([
+  expect(tabOrder(["smb", "flow", "dns", "ftp", "smb"])).toEqual([
     "alert",
     "dns",
     "flow",
     "ftp",
-    "ssh",
+    "smb",
   ]);
 });
 
-test.each(["ssh", "constructor"])("the unknown type %s is shown under its own name", (name) => {
+test.each(["smb", "constructor"])("the unknown type %s is shown under its own name", (name) => {
   expect(eventType(name).title).toBe(name);
 });
 

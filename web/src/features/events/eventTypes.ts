@@ -104,6 +104,27 @@ const KNOWN = new Map<string, EventType>(Object.entries({
     ],
     summary: (record) => words(record, "tls.version", "tls.sni"),
   },
+  ssh: {
+    title: "SSH",
+    plural: "SSH records",
+    columns: [
+      { title: "Client", field: "ssh.client.software_version", width: 180, grow: 1 },
+      { title: "Server", field: "ssh.server.software_version", width: 180, grow: 1 },
+    ],
+    rankings: [{ title: "Top clients", field: "ssh.client.software_version" }, ...HOSTS],
+    summary: (record) => words(record, "ssh.client.software_version", "ssh.server.software_version"),
+  },
+  mdns: {
+    title: "mDNS",
+    plural: "mDNS records",
+    columns: [
+      { title: "Kind", field: "mdns.type", width: 76, kind: "prose" },
+      { title: "Asked for", field: "mdns.queries.rrname", width: 180, grow: 1 },
+      { title: "Announced", field: "mdns.answers.rrname", width: 180, grow: 1 },
+    ],
+    rankings: [{ title: "Top names", field: "mdns.answers.rrname" }, ...HOSTS],
+    summary: (record) => words(record, "mdns.queries.rrname", "mdns.answers.rrname"),
+  },
   flow: {
     title: "Flows",
     plural: "flows",
