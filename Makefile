@@ -2,12 +2,12 @@
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help run build engine console test test-engine test-python test-web \
+.PHONY: help run build engine console test test-engine test-python test-web test-services \
 	lint lint-engine lint-python lint-web format conformance openapi clean always
 
 # The folder of the conformance corpus, if you have one.
 CONFORMANCE ?=
-# More arguments for `linsang serve` (make run) or for pytest (make test-python).
+# More arguments for `linsang serve` (make run) or for pytest (make test-python, make test-services).
 ARGS ?=
 
 ENGINE := engine/target/release/linsang-engine
@@ -19,7 +19,7 @@ CONSOLE_SOURCES := api/openapi.json $(shell find web -mindepth 1 \
 unless_exists = $(if $(wildcard $(1)),,always)
 
 help: ## List the tasks
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 run: build ## Build everything, and serve the console on http://127.0.0.1:8700
 	@exec $(BIN)/linsang serve $(ARGS)
@@ -31,7 +31,7 @@ engine: .build/libraries ## Build engine/target/release/linsang-engine
 
 console: .build/console ## Build the console into web/dist
 
-test: test-engine test-web test-python ## Run all tests
+test: test-engine test-web test-python ## Run all tests but those of test-services
 
 test-engine: .build/libraries ## Run the engine's tests
 	cd engine && cargo test --workspace --locked
@@ -41,6 +41,9 @@ test-web: .build/npm ## Run the console's unit tests
 
 test-python: build .build/browser ## Run the Python, end-to-end and browser tests
 	$(BIN)/pytest $(ARGS)
+
+test-services: engine .build/python .build/java ## Test against real Kafka and Elasticsearch
+	$(BIN)/pytest tests/services $(ARGS)
 
 lint: lint-engine lint-python lint-web ## Check formatting, lints and types
 
@@ -75,7 +78,7 @@ clean: ## Delete all that was built; data/ stays
 .build:
 	@mkdir -p $@
 
-.build/libraries .build/browser .build/rust-tools: .ci/setup | .build
+.build/libraries .build/browser .build/java .build/rust-tools: .ci/setup | .build
 	@.ci/setup $(@F)
 	@touch $@
 

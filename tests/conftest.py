@@ -1,4 +1,4 @@
-"""A real `linsang serve`, with the real engine, for the end-to-end and browser tests."""
+"""A real `linsang serve`, with the real engine, for the end-to-end, browser and service tests."""
 
 import os
 import re
@@ -11,6 +11,8 @@ from pathlib import Path
 
 import httpx
 import pytest
+
+from linsang.sample import sample_capture
 
 LINSANG = Path(sys.executable).with_name("linsang")
 PATIENCE_SECONDS = 120
@@ -40,7 +42,7 @@ class Appliance:
         """All that the server has printed since its last start."""
         return self._log.read_text()
 
-    def start(self, *flags):
+    def start(self, *flags, healthy=True):
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [LINSANG, "serve", "--port", str(self._port), *map(str, flags)],
@@ -56,9 +58,8 @@ class Appliance:
         self.url, self._port = serving[1], int(serving[2])
         secret = re.search(r"#secret=(\S+)", self.log)
         self.setup_secret = secret and secret[1]
-        httpx.get(
-            f"{self.url}/health", timeout=PATIENCE_SECONDS, trust_env=False
-        ).raise_for_status()
+        health = httpx.get(f"{self.url}/health", timeout=PATIENCE_SECONDS, trust_env=False)
+        assert health.is_success == healthy, health.text
 
     def stop(self, how=signal.SIGTERM):
         """Returns the server's exit status."""
@@ -127,3 +128,48 @@ def shared_appliance(tmp_path_factory):
     """One server for all the tests of a file, for those that do not get in each other's way."""
     with running_appliance(tmp_path_factory.mktemp("appliance")) as appliance:
         yield appliance
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return sample_capture()
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    """Calls a function until it returns something true, and returns that."""
+
+    def eventually(attempt):
+        deadline = time.monotonic() + 120
+        while not (result := attempt()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.02)
+        return result
+
+    return eventually
+
+
+@pytest.fixture(scope="session")
+def finished(eventually):
+    """Waits for an investigation to be done or to fail, and returns it."""
+
+    def finished(api, id):
+        def ended():
+            investigation = api.get(f"/investigations/{id}").json()
+            return investigation["state"] in ("done", "failed") and investigation
+
+        return eventually(ended)
+
+    return finished
+
+
+@pytest.fixture(scope="session")
+def investigate(finished):
+    """Uploads a file, and returns its finished investigation."""
+
+    def investigate(api, data, name="capture.pcap"):
+        response = api.post("/investigations", files={"file": (name, data)})
+        assert response.status_code == 202, response.text
+        return finished(api, response.json()["id"])
+
+    return investigate

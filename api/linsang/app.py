@@ -11,6 +11,7 @@ from linsang.accounts import routes as accounts
 from linsang.events import routes as events
 from linsang.health import routes as health
 from linsang.investigations import routes as investigations
+from linsang.pipeline import routes as pipeline
 from linsang.rules import routes as rules
 
 PREFIX = "/api/v1"
@@ -45,7 +46,7 @@ def create_app(services: Mapping[type, object], console_dir: Path | None = None)
     problems.install(app)
 
     api = APIRouter(prefix=PREFIX, responses={"default": problems.documented("A failure.")})
-    for feature in (health, accounts, investigations, events, rules):
+    for feature in (health, accounts, investigations, events, rules, pipeline):
         api.include_router(feature.router)
     app.include_router(api)
     app.include_router(health.router, include_in_schema=False)

@@ -7,13 +7,15 @@ import sys
 from contextlib import closing
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from linsang import __version__
+from linsang import __version__, flags
 from linsang.accounts.roles import Role
+from linsang.flags import DataDir, option
 from linsang.settings import Settings, StartupError
+from linsang_ingest.services import Connection, Subscription
 
 # Each command imports what it needs, so that the others, and --help, start quickly.
 
@@ -29,11 +31,6 @@ app.add_typer(tokens, name="token")
 _MIB = 1 << 20
 
 
-def _option(flag: str, help: str, **more: Any) -> Any:
-    variable = "LINSANG_" + flag.removeprefix("--").replace("-", "_").upper()
-    return typer.Option(flag, envvar=variable, help=help, **more)
-
-
 def _address_list(text: str) -> str:
     networks = re.findall(r"[^\s,]+", text.strip().removeprefix("[").removesuffix("]"))
     if networks == ["any"]:
@@ -46,13 +43,16 @@ def _address_list(text: str) -> str:
     return f"[{','.join(networks)}]"
 
 
+def _start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    for package in ("linsang", "linsang_ingest"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"linsang {__version__}")
         raise typer.Exit
-
-
-DataDir = Annotated[Path, _option("--data-dir", "The folder that holds all data.")]
 
 
 @app.callback()
@@ -67,37 +67,47 @@ def _common_flags(
 @app.command()
 def serve(
     data_dir: DataDir = Settings.data_dir,
-    host: Annotated[str, _option("--host", "The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, _option("--port", "0 takes a free one.", min=0, max=65535)] = 8700,
+    host: Annotated[str, option("--host", "The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, option("--port", "0 takes a free one.", min=0, max=65535)] = 8700,
     home_net: Annotated[
         str,
-        _option("--home-net", "Your own networks, separated by commas.", callback=_address_list),
+        option("--home-net", "Your own networks, separated by commas.", callback=_address_list),
     ] = Settings.home_net,
     max_upload: Annotated[
-        int, _option("--max-upload", "The largest upload, in MiB.", min=1)
+        int, option("--max-upload", "The largest upload, in MiB.", min=1)
     ] = Settings.max_upload // _MIB,
     engine_time_limit: Annotated[
-        float, _option("--engine-time-limit", "Seconds for one run of the engine.", min=0)
+        float, option("--engine-time-limit", "Seconds for one run of the engine.", min=0)
     ] = Settings.engine_time_limit,
     engine_memory_limit: Annotated[
-        int, _option("--engine-memory-limit", "MiB for one run of the engine.", min=1)
+        int, option("--engine-memory-limit", "MiB for one run of the engine.", min=1)
     ] = Settings.engine_memory_limit // _MIB,
     store_memory_limit: Annotated[
-        int, _option("--store-memory-limit", "MiB for indexing and searching.", min=512)
+        int, option("--store-memory-limit", "MiB for indexing and searching.", min=512)
     ] = Settings.store_memory_limit // _MIB,
-    engine: Annotated[Path, _option("--engine", "The engine's program.")] = Settings.engine,
+    engine: Annotated[Path, option("--engine", "The engine's program.")] = Settings.engine,
     console_dir: Annotated[
-        Path, _option("--console-dir", "The built console.")
+        Path, option("--console-dir", "The built console.")
     ] = Settings.console_dir,
     starter_rules: Annotated[
-        Path, _option("--starter-rules", "The rules in use before any are added.")
+        Path, option("--starter-rules", "The rules in use before any are added.")
     ] = Settings.starter_rules,
+    kafka: Annotated[str | None, flags.KAFKA] = None,
+    elasticsearch: Annotated[str | None, flags.ELASTICSEARCH] = None,
+    topic: flags.Topic = Subscription.topic,
+    group: flags.Group = Subscription.group,
+    user: flags.User = None,
+    password: flags.Password = None,
+    api_key: flags.ApiKey = None,
+    ca: flags.Authority = None,
+    prefix: flags.Prefix = Connection.prefix,
 ) -> None:
     """Serve the console and the REST API."""
     from linsang import server
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("linsang").setLevel(logging.INFO)
+    if kafka and not elasticsearch:
+        raise typer.BadParameter("--kafka needs --elasticsearch, where the indexers store events.")
+    _start_logging()
     settings = Settings(
         data_dir=data_dir,
         engine=engine,
@@ -108,14 +118,45 @@ def serve(
         engine_time_limit=engine_time_limit,
         engine_memory_limit=engine_memory_limit * _MIB,
         store_memory_limit=store_memory_limit * _MIB,
+        kafka=Subscription(kafka, topic, group) if kafka else None,
+        elasticsearch=(
+            Connection(elasticsearch, user, password, api_key, ca, prefix)
+            if elasticsearch
+            else None
+        ),
     )
     server.serve(settings, host, port)
+
+
+@app.command("index", help="Store the events of a Kafka topic in Elasticsearch, until stopped.")
+@app.command("replay", help="Try again to store the events in the dead-letter topic.")
+def index_or_replay(
+    context: typer.Context,
+    kafka: Annotated[str, flags.KAFKA],
+    elasticsearch: Annotated[str, flags.ELASTICSEARCH],
+    topic: flags.Topic = Subscription.topic,
+    group: flags.Group = Subscription.group,
+    user: flags.User = None,
+    password: flags.Password = None,
+    api_key: flags.ApiKey = None,
+    ca: flags.Authority = None,
+    prefix: flags.Prefix = Connection.prefix,
+) -> None:
+    from linsang.pipeline import commands
+    from linsang_ingest.kafka import pipeline
+
+    _start_logging()
+    commands.run(
+        pipeline.replay if context.command.name == "replay" else pipeline.follow,
+        Subscription(kafka, topic, group),
+        Connection(elasticsearch, user, password, api_key, ca, prefix),
+    )
 
 
 @tokens.command("create")
 def create_token(
     name: Annotated[str, typer.Argument(help="What the token is for; shown beside its work.")],
-    role: Annotated[Role, _option("--role", "What it may do.")] = Role.VIEWER,
+    role: Annotated[Role, option("--role", "What it may do.")] = Role.VIEWER,
     data_dir: DataDir = Settings.data_dir,
 ) -> None:
     """Print a new token. The server need not be running."""

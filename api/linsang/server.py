@@ -1,5 +1,6 @@
 """Builds the appliance from its parts, serves it, and takes it down in order."""
 
+import logging
 import os
 import signal
 import socket
@@ -18,12 +19,17 @@ from linsang.events.service import Events
 from linsang.investigations.analysis import Analyser
 from linsang.investigations.queue import JobQueue
 from linsang.investigations.service import Investigations
+from linsang.pipeline.service import Pipeline
 from linsang.rules.service import Rules
 from linsang.settings import Settings, StartupError
 from linsang_ingest.engine import Engine, Limits
+from linsang_ingest.stores import Store, StoreError, UnavailableError
+from linsang_ingest.stores.elasticsearch import ElasticsearchStore
 from linsang_ingest.stores.embedded import EmbeddedStore
 
 _SHUTDOWN_SECONDS = 5
+
+_log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -38,8 +44,7 @@ def open_services(settings: Settings) -> Iterator[dict[type, Any]]:
         folder = DataFolder(settings.data_dir)
         stack.enter_context(folder.owned())
         database = stack.enter_context(closing(Database(folder.database)))
-        store = EmbeddedStore(folder.events, settings.store_memory_limit)
-        stack.callback(store.close)
+        store = _open_store(settings, folder, stack)
         limits = Limits(settings.engine_time_limit, settings.engine_memory_limit)
         engine = Engine(settings.engine.absolute(), folder.rule_cache, limits)
 
@@ -50,8 +55,26 @@ def open_services(settings: Settings) -> Iterator[dict[type, Any]]:
         investigations = Investigations(database, folder, store, queue)
         events = Events(store, investigations)
 
-        services = (settings, folder, Accounts(database), rules, queue, investigations, events)
+        pipeline = Pipeline(store, settings.kafka)
+        accounts = Accounts(database)
+
+        services = (settings, folder, accounts, rules, queue, investigations, events, pipeline)
         yield {type(service): service for service in services}
+
+
+def _open_store(settings: Settings, folder: DataFolder, stack: ExitStack) -> Store:
+    if settings.elasticsearch is None:
+        embedded = EmbeddedStore(folder.events, settings.store_memory_limit)
+        return stack.enter_context(closing(embedded))
+    try:
+        store = stack.enter_context(closing(ElasticsearchStore(settings.elasticsearch)))
+        try:
+            store.check()
+        except UnavailableError as error:
+            _log.warning("%s Searches and analyses will fail until it answers.", error)
+    except StoreError as error:
+        raise StartupError(str(error)) from error
+    return store
 
 
 def serve(settings: Settings, host: str, port: int) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from linsang_ingest.services import Connection, Subscription
+
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
 
@@ -17,6 +19,9 @@ class Settings:
     engine_time_limit: float = 3600
     engine_memory_limit: int = 4 << 30
     store_memory_limit: int = 1 << 30
+    elasticsearch: Connection | None = None
+    """Takes the place of the embedded store."""
+    kafka: Subscription | None = None
 
 
 class StartupError(Exception):

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 import typer
 
 from linsang import cli
@@ -27,8 +28,12 @@ def test_the_manual_lists_exactly_the_routes_that_exist():
     assert set(re.findall(r"^\| `([A-Z]+ /[^`]*)`", manual, re.MULTILINE)) == routes
 
 
-def test_the_manual_lists_exactly_the_flags_of_serve():
-    serve = typer.main.get_command(cli.app).commands["serve"]
-    manual = (CHECKOUT / "docs/running.md").read_text()
+@pytest.mark.parametrize(
+    ("name", "pages"),
+    [("serve", ["running", "pipeline"]), ("index", ["pipeline"]), ("replay", ["pipeline"])],
+)
+def test_the_manual_lists_exactly_the_flags_of_a_command(name, pages):
+    command = typer.main.get_command(cli.app).commands[name]
+    manual = "".join((CHECKOUT / f"docs/{page}.md").read_text() for page in pages)
     listed = set(re.findall(r"^\| `(--[a-z-]+)`", manual, re.MULTILINE))
-    assert listed == {parameter.opts[0] for parameter in serve.params}
+    assert listed == {parameter.opts[0] for parameter in command.params}

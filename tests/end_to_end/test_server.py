@@ -75,3 +75,9 @@ def test_the_console_is_served_for_its_own_pages_and_nothing_beside_it(appliance
     assert get("/").headers["content-security-policy"].startswith("default-src 'self';")
     assert "immutable" in get("/assets/app-1.js").headers["cache-control"]
     assert get("/assets/app-0.js").status_code == 404
+
+
+def test_without_kafka_the_pipeline_is_the_embedded_store(appliance):
+    state = {"store": {"kind": "embedded", "error": None}, "kafka": None}
+    assert appliance.client("viewer").get("/pipeline").json() == state
+    assert appliance.client(None).get("/pipeline").status_code == 401

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from linsang import __version__
 from linsang.investigations.queue import JobQueue
+from linsang.pipeline.service import Pipeline
 from linsang.problems import ProblemError
 from linsang.routing import provided
 
@@ -18,8 +19,16 @@ class Health(BaseModel):
 
 
 @router.get("/health")
-async def get_health(queue: Annotated[JobQueue, provided(JobQueue)]) -> Health:
+def get_health(
+    queue: Annotated[JobQueue, provided(JobQueue)],
+    pipeline: Annotated[Pipeline, provided(Pipeline)],
+) -> Health:
     """200 when the appliance is ready. Needs no token."""
     if not queue.running:
         raise ProblemError(HTTPStatus.SERVICE_UNAVAILABLE, "The job queue is not running.")
+    if pipeline.store_state().error:
+        # The reason names an inner host, and this caller may be anyone.
+        raise ProblemError(
+            HTTPStatus.SERVICE_UNAVAILABLE, "The store cannot be used. /api/v1/pipeline says why."
+        )
     return Health(status="ok", version=__version__)

@@ -16,6 +16,12 @@ class Batch:
     """Where each line stands in the source. With `source`, it identifies foreign records."""
     position: str
     """Where to go on after this batch. Only its source can read it."""
+    identities: Sequence[str] | None = None
+    """For each line, a better identity than its offset, holding no line feed."""
+
+    def fallbacks(self) -> Sequence[str]:
+        """The identity that each line gets if it has no `linsang.id`."""
+        return self.identities or [f"{self.source}-{offset}" for offset in self.offsets]
 
 
 class Source(Protocol):

@@ -24,6 +24,10 @@ class StoreError(Exception):
     """The store cannot do what was asked. The message says why, for the user."""
 
 
+class UnavailableError(StoreError):
+    """The store is away or busy. The same request may succeed later."""
+
+
 class CursorError(ValueError):
     """A cursor that this store did not make."""
 
@@ -99,6 +103,9 @@ class Sink(Protocol):
 
 class Store(Protocol):
     """Safe to use from several threads. A space that was never written is empty."""
+
+    def check(self) -> None:
+        """Raises `StoreError` unless the store can be used now."""
 
     def live(self) -> Sink: ...
 

@@ -3,6 +3,13 @@ import json
 import pytest
 
 from linsang_ingest.sources import Batch
+from linsang_ingest.stores.embedded import EmbeddedStore
+
+
+@pytest.fixture(scope="session")
+def open_store(tmp_path_factory):
+    """Makes an empty store."""
+    return lambda: EmbeddedStore(tmp_path_factory.mktemp("store"))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
-"""What every store must do. A new store joins `STORES`."""
+"""What every store must do. `tests/services` runs this again, with its own `open_store`."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -8,9 +9,6 @@ from linsang_ingest import times
 from linsang_ingest.fields import FIELDS, FieldType
 from linsang_ingest.query import find_fields, parse
 from linsang_ingest.stores import CursorError, Order, Selection, Tally
-from linsang_ingest.stores.embedded import EmbeddedStore
-
-STORES = [EmbeddedStore]
 
 EVENTS = {
     "alert": {
@@ -62,15 +60,15 @@ EVENTS = {
 }
 
 
-@pytest.fixture(params=STORES)
-def store(request, tmp_path):
-    with closing(request.param(tmp_path)) as store:
+@pytest.fixture
+def store(open_store):
+    with closing(open_store()) as store:
         yield store
 
 
-@pytest.fixture(params=STORES, scope="module")
-def filled(request, tmp_path_factory, batch):
-    with closing(request.param(tmp_path_factory.mktemp("store"))) as store:
+@pytest.fixture(scope="module")
+def filled(open_store, batch):
+    with closing(open_store()) as store:
         store.live().append(batch(*EVENTS.values()))
         yield store
 
@@ -88,6 +86,15 @@ def events(store, investigation=None, query="", **period):
         ("event_type:aler", ""),
         ("event_type:(dns or flow)", "dns flow"),
         ("event_type:???", "dns"),
+        ("event_type:(DNS or Flow or ht*)", "http dns flow"),
+        ("http.hostname:shop.EXAMPLE", "http"),
+        ('alert.signature:"e*o"', ""),
+        ('alert.signature:"?"', ""),
+        (f"flow_id:({2**53} or 1)", ""),
+        (f"flow_id>{2**53}", "flow"),
+        ("timestamp:2024-05-01T12:00:00.000001Z", "alert"),
+        ("timestamp<2024-05-01T12:00:00.000001Z", ""),
+        ("ip:(10.0.0.12 or fd00::1)", "http dns"),
         ("http.hostname:*.example", "http"),
         ('http.url:"/a?b=1"', "http"),
         ("-http.status:404", "alert dns flow"),
@@ -211,6 +218,8 @@ def test_top_values_count_events_across_segments(filled):
     ranking = filled.top(Selection(), find_fields("ip"), 2)
     assert (ranking.distinct, ranking.values) == (6, [("10.0.0.1", 2), ("192.0.2.7", 2)])
     assert filled.top(Selection(), find_fields("port"), 1).values == [(53, 1)]
+    assert filled.top(Selection(), find_fields("http.hostname"), 5).values == [("Shop.Example", 1)]
+    assert filled.top(Selection(), find_fields("flow_id"), 5).values == [(2**53 + 1, 1)]
 
 
 def test_a_histogram_keeps_the_rest_under_none(filled):
@@ -259,6 +268,40 @@ def test_a_field_of_the_wrong_type_does_not_cost_the_event(store, batch):
     odd = {"src_ip": "999.1.1.1", "src_port": "http", "alert": 5, "dns": {"queries": "x"}}
     assert store.live().append(batch(odd)).events == {"flow": 1}
     assert events(store, query="ip:* or port:* or dns.rrname:*") == []
+    [event] = events(store, query="event_type:flow")
+    assert event.items() >= odd.items()
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"timestamp": "2024-05-01 12:00:00"},
+        {"_id": "x", "_source": {}, "": 1, "a..b": 2},
+        {"proto": {"number": 6}, "tcp": {"syn": "perhaps"}, "flow": [{"age": {}}, 3]},
+        {"payload_printable": "語" * 40_000},
+        {"linsang": {"id": 'a"\\\n' + "é" * 600}},
+        {"linsang": {"id": "s-1-0-1", "original": "{}"}},
+        {f"key{n}": {"inner": n} for n in range(2000)},
+    ],
+)
+def test_an_odd_record_is_stored_once_and_found_whole(store, batch, odd):
+    record = {"src_port": 7} | odd
+    assert store.live().append(batch(record, {})) == Tally({"flow": 2})
+    assert store.live().append(batch(record)) == Tally(duplicates=1)
+    [event] = events(store, query="port:7 timestamp:2024-05-01T12:00:00Z")
+    assert event.items() >= record.items()
+
+
+def test_a_certificate_that_never_expires_is_found_by_its_date(store, batch):
+    store.live().append(batch({"tls": {"notafter": "9999-12-31T23:59:59"}}))
+    assert len(events(store, query="tls.notafter>3000-01-01")) == 1
+    assert events(store, query="tls.notafter>9999-12-31T23:59:59") == []
+
+
+def test_a_long_list_of_values_is_searched(filled):
+    ports = " or ".join(map(str, range(100, 2100)))
+    assert events(filled, query=f"dest_port:({ports})") == []
+    assert len(events(filled, query=f"dest_port:({ports} or 53)")) == 1
 
 
 def test_an_event_sent_again_is_stored_once(store, batch):
@@ -272,6 +315,22 @@ def test_a_foreign_event_is_identified_by_its_offset(store, batch):
     store.live().append(batch({}, {}))
     store.live().append(batch({}, {}, start=1))
     assert [e["linsang"]["id"] for e in events(store)] == ["source-0", "source-1", "source-2"]
+
+
+def test_a_source_may_know_a_better_identity_than_the_offset(store, batch):
+    records = batch({}, {"linsang": {"id": "own"}}, {"linsang": {"note": 1}})
+    store.live().append(replace(records, identities=["a", "b", "c"]))
+    added = {event["linsang"]["id"]: event["linsang"].get("note") for event in events(store)}
+    assert added == {"a": None, "own": None, "c": 1}
+
+
+def test_an_investigation_keeps_its_stats_and_bad_lines_out_of_searches(store, batch):
+    with store.stage("case") as sink:
+        tally = sink.append(batch({}, {"event_type": "stats"}, b"junk"))
+    assert tally == Tally({"flow": 1}, stats=1, rejected=1)
+    assert len(events(store, "case", "-proto:tcp")) == 1
+    assert [rejection.line for rejection in store.rejected("case", 10)] == [b"junk"]
+    assert store.rejected(None, 10) == []
 
 
 def test_stats_are_kept_apart_from_events(store, batch):

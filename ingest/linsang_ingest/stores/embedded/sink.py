@@ -29,7 +29,7 @@ _PARSE = f"""
 CREATE TEMPORARY TABLE batch AS
 WITH lines AS (
     SELECT unnest(string_split($lines, chr(10))) AS raw,
-           $source || '-' || unnest(string_split($offsets, ',')) AS origin,
+           unnest(string_split($origins, chr(10))) AS origin,
            unnest(range($count)) AS line
 ), extracted AS (
     SELECT *, TRY(json_extract_string(raw, [{_PATHS}])) AS texts FROM lines
@@ -117,9 +117,8 @@ class SegmentSink:
             text = "\n".join(_decode_or_blank(batch.lines))
         parameters = {
             "lines": text if batch.lines else None,
-            "offsets": ",".join(map(str, batch.offsets)) or None,
+            "origins": "\n".join(batch.fallbacks()) or None,
             "count": len(batch.lines),
-            "source": batch.source,
         }
         connection.execute(_PARSE, parameters)
 

@@ -54,6 +54,9 @@ class EmbeddedStore:
         self._live_sink: Sink | None = None
         self._lock = threading.Lock()
 
+    def check(self) -> None:
+        """A store inside this process is never away."""
+
     def live(self) -> Sink:
         with self._lock:
             self._live_sink = self._live_sink or SegmentSink(self._segments, self._live)

@@ -1,0 +1,100 @@
+"""Creates documents in bulk, and tries again those that may yet be taken."""
+
+import time
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+
+from linsang_ingest.stores import UnavailableError
+from linsang_ingest.stores.elasticsearch.cluster import Cluster, RefusedError, explain
+from linsang_ingest.stores.elasticsearch.documents import document_id
+
+_REQUEST_BYTES = 8 << 20
+_PAUSES_SECONDS = (0, 0.1, 0.4, 1.5, 4)
+
+
+class Taken(Enum):
+    CREATED = auto()
+    DUPLICATE = auto()
+
+
+Outcome = Taken | str
+"""A string says why the document was refused."""
+
+
+def creation(index: str, identity: str, document: bytes) -> bytes:
+    """One item of a bulk request."""
+    quoted = msgspec.json.encode(document_id(identity))
+    return b'{"create":{"_index":"%b","_id":%b}}\n%b\n' % (index.encode(), quoted, document)
+
+
+def create(cluster: Cluster, items: Sequence[bytes], refresh: bool = False) -> list[Outcome]:
+    """Each item's outcome. After a `StoreError`, any of them may have been stored."""
+    outcomes: list[Outcome] = [Taken.CREATED] * len(items)
+    waiting: Sequence[int] = range(len(items))
+    for pause in _PAUSES_SECONDS:
+        time.sleep(pause)
+        again = []
+        for number, reply in _failures(cluster, items, waiting, refresh):
+            if reply["status"] == HTTPStatus.CONFLICT:
+                outcomes[number] = Taken.DUPLICATE
+            elif _is_final(reply):
+                outcomes[number] = explain(reply["error"])
+            else:
+                again.append(number)
+                reason = explain(reply["error"])
+        if not again:
+            return outcomes
+        waiting = again
+    raise UnavailableError(f"{cluster.name} cannot take {len(waiting):,} records now: {reason}.")
+
+
+def _is_final(reply: dict[str, Any]) -> bool:
+    """Whether the fault is with this document or its index, so that others can go on without it.
+
+    A full disk (429), a lack of privileges (403) or of room for shards (400) would refuse all that
+    follows too, and is waited out.
+    """
+    kind = reply["error"].get("type")
+    if reply["status"] == HTTPStatus.FORBIDDEN:
+        return bool(kind == "cluster_block_exception")
+    if reply["status"] == HTTPStatus.BAD_REQUEST:
+        return "shards open" not in explain(reply["error"])
+    return bool(reply["status"] == HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+
+def _failures(
+    cluster: Cluster, items: Sequence[bytes], numbers: Sequence[int], refresh: bool
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Sends these items, in as many requests as their size needs."""
+    if not numbers:
+        return
+    chosen = [items[number] for number in numbers]
+    if len(chosen) == 1 or sum(map(len, chosen)) <= _REQUEST_BYTES:
+        try:
+            answer = cluster.request(
+                "POST",
+                "/_bulk",
+                b"".join(chosen),
+                refresh=str(refresh).lower(),
+                filter_path="errors,items.*.status,items.*.error",
+            )
+        except RefusedError as error:
+            if error.status != HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                raise
+            if len(chosen) == 1:
+                cause = {"type": "too_large", "reason": "the cluster takes no request of this size"}
+                yield numbers[0], {"status": error.status, "error": cause}
+                return
+        else:
+            if answer["errors"]:
+                for number, item in zip(numbers, answer["items"], strict=True):
+                    if "error" in item["create"]:
+                        yield number, item["create"]
+            return
+    half = len(numbers) // 2
+    yield from _failures(cluster, items, numbers[:half], refresh)
+    yield from _failures(cluster, items, numbers[half:], refresh)

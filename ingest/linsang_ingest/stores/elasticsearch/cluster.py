@@ -1,0 +1,140 @@
+"""Requests to the cluster, over plain HTTP: each official client refuses some of our servers.
+
+Every failure leaves here as a `StoreError` that holds no password.
+"""
+
+import re
+import ssl
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+import httpx
+import msgspec
+
+from linsang_ingest.services import Connection
+from linsang_ingest.stores import StoreError, UnavailableError
+
+_CONNECT_SECONDS = 5
+_API_KEY = re.compile(r"[0-9A-Za-z+/_=-]+")
+
+
+class RefusedError(StoreError):
+    """The cluster answered, and would answer the same again."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class BusyError(UnavailableError):
+    """The cluster answered that it cannot do this now."""
+
+
+class Cluster:
+    def __init__(self, connection: Connection) -> None:
+        url = _parse_url(connection.url)
+        self._url = url.copy_with(username=None, password=None)
+        self.name = f"Elasticsearch at {self._url}"
+        user, password = connection.user or url.username, connection.password or url.password
+        headers = {"Accept": "application/json"}
+        if connection.api_key:
+            if user or password:
+                raise StoreError("Give Elasticsearch an API key or a password, not both.")
+            if not _API_KEY.fullmatch(connection.api_key.strip()):
+                raise StoreError("The API key must be the one that Elasticsearch calls `encoded`.")
+            headers["Authorization"] = f"ApiKey {connection.api_key.strip()}"
+        elif password and not user:
+            raise StoreError("The password for Elasticsearch needs a user's name.")
+        try:
+            trust = ssl.create_default_context(cafile=connection.ca)
+        except OSError as error:
+            raise StoreError(
+                f"Cannot read certificates in PEM from {connection.ca}: {error.strerror}."
+            ) from error
+        self._client = httpx.Client(
+            base_url=self._url,
+            auth=(user, password) if user else None,
+            headers=headers,
+            verify=trust,
+            trust_env=False,
+        )
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        seconds: float = 120,
+        /,
+        **parameters: str,
+    ) -> Any:
+        """`body` is sent as JSON, or if it is bytes, as lines of JSON."""
+        media_type = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
+        content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
+        try:
+            response = self._client.request(
+                method,
+                path,
+                params=parameters,
+                content=content,
+                headers={"Content-Type": media_type},
+                timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
+            )
+        except httpx.RequestError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise StoreError(
+                    f"{self.name} has a certificate that cannot be trusted: {error}. "
+                    "Name its authority with --elasticsearch-ca."
+                ) from error
+            raise UnavailableError(
+                f"Cannot reach {self.name}: {str(error).rstrip('.')}."
+            ) from error
+        try:
+            answer = msgspec.json.decode(response.content)
+        except msgspec.DecodeError:
+            answer = None
+        if response.is_success and isinstance(answer, dict):
+            return answer
+        raise self._failure(response, answer.get("error") if isinstance(answer, dict) else None)
+
+    def find(self, path: str, **parameters: str) -> Any:
+        """GETs something, or `None` if there is no such thing."""
+        try:
+            return self.request("GET", path, **parameters)
+        except RefusedError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                raise
+            return None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _failure(self, response: httpx.Response, error: object) -> StoreError:
+        status = response.status_code
+        reason = explain(error) if isinstance(error, dict) else response.reason_phrase
+        if response.is_success:
+            return StoreError(f"The server at {self._url} does not answer as Elasticsearch does.")
+        if status == HTTPStatus.UNAUTHORIZED:
+            return RefusedError(f"{self.name} needs a valid user and password, or API key.", status)
+        if status == HTTPStatus.TOO_MANY_REQUESTS or response.is_server_error:
+            return BusyError(f"{self.name} cannot answer now ({status}): {reason}.")
+        return RefusedError(f"{self.name} refused a request ({status}): {reason}.", status)
+
+
+def explain(error: Mapping[str, Any]) -> str:
+    """The deepest cause of one of the cluster's errors."""
+    cause = (error.get("root_cause") or [error])[0]
+    while "caused_by" in cause:
+        cause = cause["caused_by"]
+    return f"{cause.get('type')}: {str(cause.get('reason'))[:500]}"
+
+
+def _parse_url(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text.strip())
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 1 << 16:
+            return url
+    except httpx.InvalidURL:
+        pass
+    raise StoreError("Elasticsearch's address must be a URL such as http://127.0.0.1:9200.")

@@ -1,0 +1,104 @@
+"""Compiles a condition to the query DSL. Whatever came from a query is a value, never syntax."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, assert_never
+
+from linsang_ingest import addresses, times
+from linsang_ingest.fields import FIELDS, Field, FieldType
+from linsang_ingest.query.tree import (
+    And,
+    Between,
+    Condition,
+    Exists,
+    Is,
+    Matches,
+    Not,
+    Or,
+    Wildcard,
+)
+from linsang_ingest.stores import Selection
+from linsang_ingest.stores.elasticsearch import mappings
+
+Query = dict[str, Any]
+
+_NOTHING: Query = {"match_none": {}}
+_LIMITS = {
+    FieldType.INTEGER: (-(2**63), 2**63 - 1),
+    FieldType.IP: (0, 2**128 - 1),
+    FieldType.TIME: (times.EARLIEST, mappings.LATEST_NANOS),
+}
+_ESCAPES = str.maketrans({char: f"\\{char}" for char in "*?\\"})
+
+
+def compile_selection(selection: Selection) -> Query:
+    """The period also leaves out what an index keeps beside events, which has no time."""
+    period = Between(FIELDS["timestamp"], selection.start, selection.end)
+    return _compile(And((period, selection.condition)))
+
+
+def _compile(condition: Condition) -> Query:
+    match condition:
+        case And(operands):
+            return {"bool": {"filter": [_compile(operand) for operand in operands]}}
+        case Or(operands):
+            return _any_of(map(_compile, operands)) if operands else _NOTHING
+        case Not(operand):
+            return {"bool": {"must_not": _compile(operand)}}
+        case Exists(field):
+            return {"exists": {"field": field.name}}
+        case Is(field, value):
+            return {"term": {field.name: value}}
+        case Matches(field, pattern):
+            return _match(mappings.matched_name(field), pattern)
+        case Between(field, low, high):
+            return _range(field, low, high)
+        case _:
+            assert_never(condition)
+
+
+def _any_of(queries: Iterable[Query]) -> Query:
+    """A field's exact values become one clause, as a query may have only about a thousand."""
+    values: defaultdict[str, list[object]] = defaultdict(list)
+    clauses = []
+    for query in queries:
+        if "term" in query:
+            [(name, value)] = query["term"].items()
+            values[name].append(value)
+        else:
+            clauses.append(query)
+    clauses += [{"terms": {name: listed}} for name, listed in values.items()]
+    return {"bool": {"should": clauses, "minimum_should_match": 1}}
+
+
+def _match(name: str, pattern: tuple[str | Wildcard, ...]) -> Query:
+    # The field's normalizer lowers the query's case as it did the value's.
+    literals = [part for part in pattern if isinstance(part, str)]
+    if len(literals) == len(pattern):
+        return {"term": {name: "".join(literals)}}
+    parts = (part.translate(_ESCAPES) if isinstance(part, str) else part.value for part in pattern)
+    return {"wildcard": {name: {"value": "".join(parts)}}}
+
+
+def _range(field: Field, low: int | None, high: int | None) -> Query:
+    coarse = mappings.in_milliseconds(field)
+    lowest, highest = (times.EARLIEST, times.LATEST) if coarse else _LIMITS[field.type]
+    low = lowest if low is None else max(low, lowest)
+    high = highest if high is None else min(high, highest)
+    if low > high:
+        return _NOTHING
+    bounds: Query
+    if coarse:
+        bounds = {"gte": -(-low // 1000), "lte": high // 1000, "format": "epoch_millis"}
+    elif field.type is FieldType.TIME:
+        bounds = {"gte": _nanoseconds(low, "000"), "lte": _nanoseconds(high, "999")}
+    else:
+        spell = addresses.to_text if field.type is FieldType.IP else int
+        if low == high:
+            return {"term": {field.name: spell(low)}}
+        bounds = {"gte": spell(low), "lte": spell(high)}
+    return {"range": {field.name: bounds}}
+
+
+def _nanoseconds(time: int, last_digits: str) -> str:
+    return f"{times.to_datetime(time):%Y-%m-%dT%H:%M:%S.%f}{last_digits}Z"

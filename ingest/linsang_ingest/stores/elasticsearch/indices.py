@@ -1,0 +1,104 @@
+"""The names of a store's indices, and the templates that they are made from.
+
+The parts of a name are joined by dots, which no part may hold, so one store's patterns never cover
+another's indices.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from linsang_ingest import times
+from linsang_ingest.stores import StoreError
+from linsang_ingest.stores.elasticsearch import mappings
+from linsang_ingest.stores.elasticsearch.cluster import Cluster
+
+FORMAT = 1
+
+# Short enough to free space within a day; long enough for months within a node's 1,000 shards.
+_EVENT_SECONDS = 6 * 3600
+_STATS_SECONDS = 24 * 3600
+_PART = re.compile(r"[0-9a-z][0-9a-z_-]{0,63}")
+_SETTINGS = {
+    "auto_expand_replicas": "0-1",
+    "mapping.ignore_malformed": True,
+    # The API's longest page, and one more to learn whether another follows.
+    "max_result_window": 10_001,
+    # Stated, because by default an index that nobody searched lately stops being refreshed.
+    "refresh_interval": "1s",
+}
+_TEMPLATES = {
+    "events": (["live.*", "analysis.*"], mappings.EVENTS),
+    "bookkeeping": (["stats.*", "rejected", "positions"], mappings.BOOKKEEPING),
+}
+
+
+@dataclass(frozen=True)
+class Indices:
+    prefix: str
+
+    def __post_init__(self) -> None:
+        if not _PART.fullmatch(self.prefix):
+            raise StoreError(
+                "An index prefix is up to 64 lower-case letters, digits, dashes and underscores, "
+                "and starts with a letter or digit."
+            )
+
+    def live(self, time: int, stats: bool) -> str:
+        """Follows from the event alone, so that one that is sent again meets its twin."""
+        kind, seconds = ("stats", _STATS_SECONDS) if stats else ("live", _EVENT_SECONDS)
+        return _span_name(self.prefix, kind, time // (seconds * times.SECOND), seconds)
+
+    @property
+    def rejected(self) -> str:
+        return f"{self.prefix}.rejected"
+
+    @property
+    def positions(self) -> str:
+        return f"{self.prefix}.positions"
+
+    def searched(self, investigation: str | None) -> str:
+        """A pattern for live data; for an investigation, the alias of its finished analysis."""
+        if investigation is None:
+            return f"{self.prefix}.live.*"
+        return f"{self.prefix}.investigation.{_checked(investigation)}"
+
+    def analysis(self, investigation: str, attempt: str) -> str:
+        return f"{self.prefix}.analysis.{_checked(investigation)}.{attempt}"
+
+    def have_templates(self, cluster: Cluster) -> bool:
+        path = f"/_index_template/{self.prefix}.*"
+        found = cluster.find(path, filter_path="index_templates.name") or {}
+        names = {template["name"] for template in found.get("index_templates", [])}
+        return all(f"{self.prefix}.{name}" in names for name in _TEMPLATES)
+
+    def install_templates(self, cluster: Cluster) -> None:
+        """Refuses a cluster that a release with a newer format has written to."""
+        found = cluster.find(f"/_index_template/{self.prefix}.*") or {}
+        for template in found.get("index_templates", []):
+            version = template["index_template"].get("_meta", {}).get("linsang_format", 0)
+            if version > FORMAT:
+                raise StoreError(
+                    f"The events in {cluster.name} have format {version}, and this Linsang reads "
+                    f"up to {FORMAT}. Upgrade Linsang."
+                )
+        meta = {"_meta": {"linsang_format": FORMAT}}
+        for name, (patterns, mapping) in _TEMPLATES.items():
+            body = {
+                "index_patterns": [f"{self.prefix}.{pattern}" for pattern in patterns],
+                "priority": 500,
+                "template": {"settings": {"index": _SETTINGS}, "mappings": mapping | meta},
+            }
+            cluster.request("PUT", f"/_index_template/{self.prefix}.{name}", body | meta)
+
+
+@lru_cache(maxsize=256)
+def _span_name(prefix: str, kind: str, number: int, seconds: int) -> str:
+    start = times.to_datetime(number * seconds * times.SECOND)
+    return f"{prefix}.{kind}.{start:%Y%m%dt%H%M%Sz}-{seconds}"
+
+
+def _checked(investigation: str) -> str:
+    if not _PART.fullmatch(investigation):
+        raise ValueError(f"not an investigation's id: {investigation!r}")
+    return investigation

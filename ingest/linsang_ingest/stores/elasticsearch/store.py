@@ -1,0 +1,217 @@
+"""Answers queries from the cluster, and swaps investigations in."""
+
+import base64
+import time
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Annotated, Any
+
+import msgspec
+
+from linsang_ingest.fields import Field
+from linsang_ingest.services import Connection
+from linsang_ingest.sources import Batch
+from linsang_ingest.stores import (
+    CursorError,
+    Order,
+    Ranking,
+    Rejection,
+    Results,
+    Selection,
+    Sink,
+    StoreError,
+    Tally,
+    Value,
+)
+from linsang_ingest.stores.elasticsearch import documents, mappings, sink
+from linsang_ingest.stores.elasticsearch.cluster import BusyError, Cluster
+from linsang_ingest.stores.elasticsearch.compiler import compile_selection
+from linsang_ingest.stores.elasticsearch.indices import Indices
+
+# Up to so many distinct values, every shard reports them all, and a ranking is exact.
+_EXACT_VALUES = 10_000
+_COMMONEST_FIRST = [{"_count": "desc"}, {"_key": "asc"}]
+# Events of one time are in one index, where `_seq_no` is their order of arrival in a shard. The
+# identity settles ties between shards.
+_SORT_KEYS = ("timestamp", "_seq_no", "linsang.id")
+_CHECK_SECONDS = 5
+_PAUSES_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.6)
+_Long = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+_read_sort_values = msgspec.json.Decoder(tuple[_Long, _Long, str | None]).decode
+
+
+class ElasticsearchStore:
+    """A `Store` that any number of processes may share. It connects when first used."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._indices = Indices(connection.prefix)
+        self._cluster = Cluster(connection)
+        self._prepared = False
+
+    def check(self) -> None:
+        self._cluster.request("GET", "/_cluster/health", None, _CHECK_SECONDS, local="true")
+        self._prepare()
+
+    def live(self) -> Sink:
+        self._prepare_to_write()
+        return sink.LiveSink(self._cluster, self._indices)
+
+    def write_live(self, batch: Batch) -> tuple[Tally, dict[int, str]]:
+        """For a source that keeps its own position and rejected lines.
+
+        Also returns why each line was rejected, by its number in the batch. The events are durable
+        now, and searchable within a second.
+        """
+        self._prepare_to_write()
+        return sink.write(self._cluster, batch, sink.place_live(self._indices))
+
+    @contextmanager
+    def stage(self, investigation: str) -> Iterator[Sink]:
+        staged = self._indices.analysis(investigation, uuid.uuid4().hex)
+        self._prepare_to_write()
+        try:
+            self._cluster.request("PUT", f"/{staged}")
+            yield sink.StagedSink(self._cluster, staged)
+            self._cluster.request("POST", f"/{staged}/_refresh")
+            others = [name for name in self._analyses(investigation) if name != staged]
+        except BaseException:
+            # What cannot be removed now goes with the next analysis, or with the investigation.
+            with suppress(StoreError):
+                self._cluster.request("DELETE", f"/{staged}")
+            raise
+        # Outside the `try`: a swap whose answer was lost may still have happened.
+        actions = [
+            {"add": {"index": staged, "alias": self._indices.searched(investigation)}},
+            *({"remove_index": {"index": name}} for name in others),
+        ]
+        self._cluster.request("POST", "/_aliases", {"actions": actions})
+
+    def drop(self, investigation: str) -> None:
+        self._prepare()
+        for name in self._analyses(investigation):
+            self._cluster.request("DELETE", f"/{name}", ignore_unavailable="true")
+
+    def search(
+        self, selection: Selection, order: Order, limit: int, cursor: str | None = None
+    ) -> Results:
+        hits = self._select(
+            selection,
+            # One more than the page holds, to learn whether there is a next page.
+            size=limit and limit + 1,
+            sort=[{key: order.value} for key in _SORT_KEYS],
+            track_total_hits=True,
+            **({} if cursor is None else {"search_after": _read_cursor(cursor)}),
+        )["hits"]
+        page = hits["hits"][:limit]
+        following = _write_cursor(page[-1]["sort"]) if len(hits["hits"]) > limit else None
+        events = [documents.to_record(hit["_source"]) for hit in page]
+        return Results(hits["total"]["value"], events, following)
+
+    def span(self, selection: Selection) -> tuple[int, int] | None:
+        # The `min` and `max` aggregations would round to milliseconds.
+        ends: list[int] = []
+        for order in Order:
+            found = self._select(selection, size=1, sort={"timestamp": order.value}, _source=False)
+            ends += [hit["sort"][0] // 1000 for hit in found["hits"]["hits"]]
+        return (min(ends), max(ends)) if ends else None
+
+    def top(self, selection: Selection, fields: Sequence[Field], limit: int) -> Ranking:
+        name = mappings.counted_name(fields)
+        terms = {"field": name, "size": max(limit, _EXACT_VALUES), "order": _COMMONEST_FIRST}
+        found = self._aggregate(selection, values={"terms": terms})
+        if not found:
+            return Ranking(0, [])
+        buckets = found["values"]["buckets"]
+        distinct = len(buckets)
+        if found["values"]["sum_other_doc_count"]:
+            cardinality = {"field": name, "precision_threshold": 40_000}
+            if estimate := self._aggregate(selection, distinct={"cardinality": cardinality}):
+                distinct = max(distinct + 1, estimate["distinct"]["value"])
+        kind = fields[0].type
+        ranked = [(mappings.to_value(b["key"], kind), b["doc_count"]) for b in buckets[:limit]]
+        return Ranking(distinct, ranked)
+
+    def histogram(
+        self, selection: Selection, interval: int, by: Field | None = None, series: int = 10
+    ) -> dict[Value | None, Counter[int]]:
+        """An event counts by the millisecond that it is in."""
+        step = f"{max(interval // 1000, 1)}ms"
+        dates = {"field": "timestamp", "fixed_interval": step, "min_doc_count": 1}
+        wanted: dict[str, Any] = {"times": {"date_histogram": dates}}
+        if by:
+            terms = {"field": by.name, "size": series, "shard_size": series + 1000}
+            wanted["values"] = {"terms": terms | {"order": _COMMONEST_FIRST}, "aggs": dict(wanted)}
+        found = self._aggregate(selection, **wanted)
+        if not found:
+            return {}
+
+        def over_time(parent: dict[str, Any]) -> Counter[int]:
+            buckets = parent["times"]["buckets"]
+            return Counter({b["key"] * 1000 // interval: b["doc_count"] for b in buckets})
+
+        counts: dict[Value | None, Counter[int]] = {}
+        if by:
+            for bucket in found["values"]["buckets"]:
+                counts[mappings.to_value(bucket["key"], by.type)] = over_time(bucket)
+        if rest := over_time(found) - sum(counts.values(), Counter[int]()):
+            counts[None] = rest
+        return counts
+
+    def rejected(self, investigation: str | None, limit: int) -> list[Rejection]:
+        live = investigation is None
+        found = self._search(
+            self._indices.rejected if live else self._indices.searched(investigation),
+            query={"exists": {"field": "linsang.rejected.offset"}},
+            sort=["linsang.rejected.source", "linsang.rejected.offset"],
+            size=limit,
+        )
+        return [sink.to_rejection(hit["_source"]) for hit in found["hits"]["hits"]]
+
+    def close(self) -> None:
+        self._cluster.close()
+
+    def _prepare(self) -> None:
+        if not self._prepared:
+            self._indices.install_templates(self._cluster)
+            self._prepared = True
+
+    def _prepare_to_write(self) -> None:
+        # A cluster that was emptied behind our back would make indices with mappings of its own.
+        self._prepared = self._prepared and self._indices.have_templates(self._cluster)
+        self._prepare()
+
+    def _analyses(self, investigation: str) -> list[str]:
+        """The finished one, and any that a crash has left behind."""
+        pattern = self._indices.analysis(investigation, "*")
+        return list(self._cluster.request("GET", f"/{pattern}/_alias", expand_wildcards="all"))
+
+    def _aggregate(self, selection: Selection, **aggregations: object) -> Any:
+        """`None` if the space has no index."""
+        return self._select(selection, size=0, aggs=aggregations).get("aggregations")
+
+    def _select(self, selection: Selection, **body: object) -> Any:
+        target = self._indices.searched(selection.investigation)
+        return self._search(target, query=compile_selection(selection), **body)
+
+    def _search(self, target: str, **body: object) -> Any:
+        self._prepare()
+        whole = {"ignore_unavailable": "true", "allow_partial_search_results": "false"}
+        # A search fails for the moment in which a new index has no shard yet.
+        for pause in _PAUSES_SECONDS:
+            with suppress(BusyError):
+                return self._cluster.request("POST", f"/{target}/_search", body, **whole)
+            time.sleep(pause)
+        return self._cluster.request("POST", f"/{target}/_search", body, **whole)
+
+
+def _write_cursor(sort_values: object) -> str:
+    return base64.urlsafe_b64encode(msgspec.json.encode(sort_values)).decode().rstrip("=")
+
+
+def _read_cursor(cursor: str) -> object:
+    try:
+        return _read_sort_values(base64.urlsafe_b64decode(cursor + "=="))
+    except (ValueError, msgspec.DecodeError):
+        raise CursorError(cursor) from None
