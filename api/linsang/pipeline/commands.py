@@ -1,5 +1,6 @@
 """What `linsang index` and `linsang replay` do."""
 
+import gc
 import signal
 from collections.abc import Callable
 from contextlib import closing
@@ -18,6 +19,8 @@ def run(
     connection: Connection,
 ) -> None:
     """SIGINT and SIGTERM end the work after its current batch."""
+    # A batch is thousands of objects without a cycle, which the collector would go over many times.
+    gc.set_threshold(100_000)
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         # Not in the handler itself, which may interrupt a wait that holds the event's lock.

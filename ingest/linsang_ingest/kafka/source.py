@@ -43,7 +43,7 @@ class KafkaSource:
                 # How long the partitions of an indexer that was killed lie unread.
                 "session.timeout.ms": 10_000,
                 "heartbeat.interval.ms": 1000,
-                "fetch.queue.backoff.ms": 50,
+                "fetch.queue.backoff.ms": 200,
                 "topic.metadata.refresh.interval.ms": 30_000,
                 # Its own log has twenty lines a second while a broker is away.
                 "log_level": 0,

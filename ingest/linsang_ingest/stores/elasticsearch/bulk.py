@@ -1,8 +1,9 @@
 """Creates documents in bulk, and tries again those that may yet be taken."""
 
+import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
 
@@ -10,44 +11,49 @@ import msgspec
 
 from linsang_ingest.stores import UnavailableError
 from linsang_ingest.stores.elasticsearch.cluster import Cluster, RefusedError, explain
-from linsang_ingest.stores.elasticsearch.documents import document_id
 
+_LONGEST_ID = 512
 _REQUEST_BYTES = 8 << 20
 _PAUSES_SECONDS = (0, 0.1, 0.4, 1.5, 4)
 
 
-class Taken(Enum):
-    CREATED = auto()
-    DUPLICATE = auto()
+@dataclass
+class Declined:
+    """The items that were not created, by their numbers."""
+
+    duplicates: set[int] = field(default_factory=set)
+    refused: dict[int, str] = field(default_factory=dict)
+    """With the reason."""
 
 
-Outcome = Taken | str
-"""A string says why the document was refused."""
-
-
-def creation(index: str, identity: str, document: bytes) -> bytes:
+def creation(index: bytes, identity: str, document: bytes) -> bytes:
     """One item of a bulk request."""
-    quoted = msgspec.json.encode(document_id(identity))
-    return b'{"create":{"_index":"%b","_id":%b}}\n%b\n' % (index.encode(), quoted, document)
+    quoted = msgspec.json.encode(identity)
+    if len(quoted) > _LONGEST_ID:
+        # One `_id` that is too long would fail the whole request.
+        quoted = msgspec.json.encode(hashlib.sha256(identity.encode()).hexdigest())
+    return b"".join(
+        (b'{"create":{"_index":"', index, b'","_id":', quoted, b"}}\n", document, b"\n")
+    )
 
 
-def create(cluster: Cluster, items: Sequence[bytes], refresh: bool = False) -> list[Outcome]:
-    """Each item's outcome. After a `StoreError`, any of them may have been stored."""
-    outcomes: list[Outcome] = [Taken.CREATED] * len(items)
+def create(cluster: Cluster, items: Sequence[bytes], refresh: bool = False) -> Declined:
+    """After a `StoreError`, any of the items may have been stored."""
+    declined = Declined()
     waiting: Sequence[int] = range(len(items))
     for pause in _PAUSES_SECONDS:
         time.sleep(pause)
         again = []
         for number, reply in _failures(cluster, items, waiting, refresh):
             if reply["status"] == HTTPStatus.CONFLICT:
-                outcomes[number] = Taken.DUPLICATE
+                declined.duplicates.add(number)
             elif _is_final(reply):
-                outcomes[number] = explain(reply["error"])
+                declined.refused[number] = explain(reply["error"])
             else:
                 again.append(number)
                 reason = explain(reply["error"])
         if not again:
-            return outcomes
+            return declined
         waiting = again
     raise UnavailableError(f"{cluster.name} cannot take {len(waiting):,} records now: {reason}.")
 

@@ -5,8 +5,8 @@ it goes. A record that the cluster cannot take as it is gets a stand-in, which h
 do fit, and the whole record as text in `linsang.original`.
 """
 
-import hashlib
 import json
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -14,7 +14,8 @@ import msgspec
 from linsang_ingest import times
 from linsang_ingest.stores.elasticsearch import mappings
 
-_LONGEST_ID = 512
+_BACKSLASH = ord("\\")
+_END_SECONDS = mappings.LATEST_NANOS // times.SECOND
 # What this store keeps under `linsang`, and so cannot take from a record.
 _OUR_KEYS = frozenset(("original", "either", "rejected"))
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -32,7 +33,7 @@ class _Skimmed(msgspec.Struct, gc=False):
 
 class Event(msgspec.Struct, gc=False):
     identity: str
-    time: int
+    second: int
     type: str
     document: bytes
 
@@ -43,35 +44,45 @@ _skim = msgspec.json.Decoder(_Skimmed).decode
 def read(line: bytes, fallback_identity: str) -> Event:
     """Raises `NoEventError`."""
     try:
-        if not line.isascii() or b"\\u" in line or not line.startswith(b"{"):
+        if not line.isascii() or (_BACKSLASH in line and b"\\u" in line):
             # Skimming does not look inside the strings that it passes over.
             msgspec.json.decode(line)
         skimmed = _skim(line)
     except msgspec.ValidationError:
-        raise NoEventError("no event_type") from None
+        raise NoEventError("no event_type" if _is_json(line) else "not JSON in UTF-8") from None
     except _UNREADABLE:
         raise NoEventError("not JSON in UTF-8") from None
     if not isinstance(skimmed.event_type, str):
         raise NoEventError("no event_type")
     try:
-        time = times.parse(skimmed.timestamp)
+        # As `times.parse` reads it, at a third of the cost.
+        moment = datetime.fromisoformat(skimmed.timestamp)
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     except (TypeError, ValueError):
-        time = -1
-    if not times.EARLIEST <= time <= mappings.LATEST_NANOS:
+        seconds = -1
+    if not 0 <= seconds < _END_SECONDS:
         raise NoEventError("no valid timestamp")
 
-    event = Event(fallback_identity, time, skimmed.event_type, line)
-    match skimmed.linsang:
-        case {"id": str(identity), **others} if identity:
-            event.identity = identity
-            if others and not _OUR_KEYS.isdisjoint(others):
-                event.document = stand_in(event, line)
-        case msgspec.UNSET:
-            added = msgspec.json.encode(fallback_identity)
-            event.document = b'%b,"linsang":{"id":%b}}' % (line.rstrip()[:-1], added)
-        case _:
+    event = Event(fallback_identity, int(seconds), skimmed.event_type, line)
+    added = skimmed.linsang
+    if added is msgspec.UNSET:
+        quoted = msgspec.json.encode(fallback_identity)
+        event.document = b'%b,"linsang":{"id":%b}}' % (line.rstrip()[:-1], quoted)
+    elif isinstance(added, dict) and isinstance(own := added.get("id"), str) and own:
+        event.identity = own
+        if len(added) > 1 and not _OUR_KEYS.isdisjoint(added):
             event.document = stand_in(event, line)
+    else:
+        event.document = stand_in(event, line)
     return event
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line)
+    except _UNREADABLE:
+        return False
+    return True
 
 
 def stand_in(event: Event, line: bytes) -> bytes:
@@ -83,7 +94,7 @@ def stand_in(event: Event, line: bytes) -> bytes:
     added = record.get("linsang")
     record["linsang"] = (added if isinstance(added, dict) else {}) | {"id": event.identity}
     document = mappings.fitting(record)
-    document["timestamp"] = times.to_datetime(event.time).isoformat()
+    document["timestamp"] = times.to_datetime(times.parse(record["timestamp"])).isoformat()
     document["linsang"] = {"id": event.identity, "original": msgspec.json.encode(record).decode()}
     return msgspec.json.encode(document)
 
@@ -91,10 +102,3 @@ def stand_in(event: Event, line: bytes) -> bytes:
 def to_record(document: dict[str, Any]) -> dict[str, Any]:
     original = document.get("linsang", {}).get("original")
     return json.loads(original) if original else document
-
-
-def document_id(identity: str) -> str:
-    """One `_id` that is too long would fail a whole bulk request."""
-    if len(identity) * 4 <= _LONGEST_ID or len(identity.encode()) <= _LONGEST_ID:
-        return identity
-    return hashlib.sha256(identity.encode()).hexdigest()

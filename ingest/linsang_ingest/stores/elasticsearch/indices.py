@@ -6,7 +6,6 @@ another's indices.
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from linsang_ingest import times
 from linsang_ingest.stores import StoreError
@@ -47,7 +46,8 @@ class Indices:
     def live(self, time: int, stats: bool) -> str:
         """Follows from the event alone, so that one that is sent again meets its twin."""
         kind, seconds = ("stats", _STATS_SECONDS) if stats else ("live", _EVENT_SECONDS)
-        return _span_name(self.prefix, kind, time // (seconds * times.SECOND), seconds)
+        start = times.to_datetime(time - time % (seconds * times.SECOND))
+        return f"{self.prefix}.{kind}.{start:%Y%m%dt%H%M%Sz}-{seconds}"
 
     @property
     def rejected(self) -> str:
@@ -90,12 +90,6 @@ class Indices:
                 "template": {"settings": {"index": _SETTINGS}, "mappings": mapping | meta},
             }
             cluster.request("PUT", f"/_index_template/{self.prefix}.{name}", body | meta)
-
-
-@lru_cache(maxsize=256)
-def _span_name(prefix: str, kind: str, number: int, seconds: int) -> str:
-    start = times.to_datetime(number * seconds * times.SECOND)
-    return f"{prefix}.{kind}.{start:%Y%m%dt%H%M%Sz}-{seconds}"
 
 
 def _checked(investigation: str) -> str:

@@ -9,14 +9,15 @@ import base64
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
 
+from linsang_ingest import times
 from linsang_ingest.sources import Batch
 from linsang_ingest.stores import Rejection, StoreError, Tally
 from linsang_ingest.stores.elasticsearch import bulk, documents
-from linsang_ingest.stores.elasticsearch.bulk import Taken
 from linsang_ingest.stores.elasticsearch.cluster import Cluster
 from linsang_ingest.stores.elasticsearch.documents import Event, NoEventError
 from linsang_ingest.stores.elasticsearch.indices import Indices
@@ -43,10 +44,11 @@ def write(
     stored: Counter[str] = Counter()
 
     def send(chosen: Mapping[int, Event]) -> dict[int, str]:
-        outcomes = bulk.create(cluster, [place(event) for event in chosen.values()], refresh)
-        pairs = zip(chosen.values(), outcomes, strict=True)
-        stored.update(event.type for event, outcome in pairs if outcome is Taken.CREATED)
-        return {n: why for n, why in zip(chosen, outcomes, strict=True) if isinstance(why, str)}
+        declined = bulk.create(cluster, list(map(place, chosen.values())), refresh)
+        numbers, types = list(chosen), [event.type for event in chosen.values()]
+        stored.update(types)
+        stored.subtract(types[item] for item in (*declined.duplicates, *declined.refused))
+        return {numbers[item]: reason for item, reason in declined.refused.items()}
 
     reshaped: dict[int, Event] = {}
     for number in send(events):
@@ -59,12 +61,16 @@ def write(
 
     duplicates = len(batch.lines) - stored.total() - len(faults)
     stats = stored.pop("stats", 0)
-    return Tally(stored, stats, duplicates, len(faults)), faults
+    return Tally(+stored, stats, duplicates, len(faults)), faults
 
 
 def place_live(indices: Indices) -> Placement:
+    @cache
+    def index_of(hour: int, stats: bool) -> bytes:
+        return indices.live(hour * 3600 * times.SECOND, stats).encode()
+
     def place(event: Event) -> bytes:
-        index = indices.live(event.time, event.type == "stats")
+        index = index_of(event.second // 3600, event.type == "stats")
         return bulk.creation(index, event.identity, event.document)
 
     return place
@@ -113,7 +119,7 @@ class StagedSink:
         document = event.document
         if event.type == "stats":
             document = b'{"linsang":{"stats":%b}}' % document
-        return bulk.creation(self._index, event.identity, document)
+        return bulk.creation(self._index.encode(), event.identity, document)
 
 
 def _keep_rejected(cluster: Cluster, index: str, batch: Batch, faults: Mapping[int, str]) -> None:
@@ -123,10 +129,9 @@ def _keep_rejected(cluster: Cluster, index: str, batch: Batch, faults: Mapping[i
         line = batch.lines[number][:_LONGEST_KEPT]
         kept = {"source": batch.source, "offset": offset, "reason": reason, "line": line}
         document = msgspec.json.encode({"linsang": {"rejected": kept}})
-        items.append(bulk.creation(index, f"rejected:{batch.source}-{offset}", document))
-    for outcome in bulk.create(cluster, items, refresh=True):
-        if isinstance(outcome, str):
-            raise StoreError(f"{cluster.name} would not keep a rejected line: {outcome}.")
+        items.append(bulk.creation(index.encode(), f"rejected:{batch.source}-{offset}", document))
+    for reason in bulk.create(cluster, items, refresh=True).refused.values():
+        raise StoreError(f"{cluster.name} would not keep a rejected line: {reason}.")
 
 
 def to_rejection(document: Mapping[str, Any]) -> Rejection:
