@@ -42,7 +42,7 @@ test-web: .build/npm ## Run the console's unit tests
 test-python: build .build/browser ## Run the Python, end-to-end and browser tests
 	$(BIN)/pytest $(ARGS)
 
-test-services: engine .build/python .build/java ## Test against real Kafka and Elasticsearch
+test-services: engine .build/python .build/java .build/capture-bed ## Test on real Kafka, Elasticsearch and packet sockets (as root)
 	$(BIN)/pytest tests/services $(ARGS)
 
 lint: lint-engine lint-python lint-web ## Check formatting, lints and types
@@ -78,7 +78,7 @@ clean: ## Delete all that was built; data/ stays
 .build:
 	@mkdir -p $@
 
-.build/libraries .build/browser .build/java .build/rust-tools: .ci/setup | .build
+.build/libraries .build/browser .build/java .build/capture-bed .build/rust-tools: .ci/setup | .build
 	@.ci/setup $(@F)
 	@touch $@
 

@@ -1,0 +1,131 @@
+"""A capture bed: a veth pair in a network namespace of its own, and the engine listening on it."""
+
+import json
+import os
+import signal
+import socket
+import struct
+import subprocess
+import sys
+from contextlib import closing
+
+from linsang.settings import Settings
+
+_OPEN_SOCKET = """
+import socket, sys
+packets = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
+packets.bind((sys.argv[2], 0))
+socket.send_fds(socket.socket(fileno=int(sys.argv[1])), [b"."], [packets.fileno()])
+"""
+
+
+def frames_of(pcap):
+    at = 24
+    while at < len(pcap):
+        (length,) = struct.unpack_from("<I", pcap, at + 8)
+        yield pcap[at + 16 : at + 16 + length]
+        at += 16 + length
+
+
+def json_lines(path):
+    """The lines that are whole so far."""
+    text = path.read_text() if path.exists() else ""
+    return [json.loads(line) for line in text.split("\n")[:-1]]
+
+
+class Bed:
+    """Frames sent on `tx0` arrive on `rx0`. The namespace has no addresses and no way out."""
+
+    def __init__(self, folder, eventually, stack):
+        assert os.geteuid() == 0, "The capture bed needs root, to make a network namespace."
+        self.folder, self.eventually, self._stack, self._sockets = folder, eventually, stack, {}
+        # The namespaces last as long as this process, which ends when its input closes.
+        holder = subprocess.Popen(
+            ["unshare", "--net", "--mount", "sh", "-c", "echo ready; cat"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        stack.enter_context(holder)
+        assert holder.stdout.readline() == b"ready\n"
+        self.inside = ["nsenter", f"--target={holder.pid}", "--net", "--mount"]
+        # Else the kernel's own IPv6 chatter would be counted with the packets that a test sends.
+        ipv6 = "/proc/sys/net/ipv6/conf/default/disable_ipv6"
+        self.run("sh", "-c", f"[ ! -e {ipv6} ] || echo 1 > {ipv6}")
+        self.add_pair(0)
+
+    def run(self, *command):
+        subprocess.run([*self.inside, *command], check=True)
+
+    def add_pair(self, number):
+        self.run("ip", "link", "add", f"tx{number}", "type", "veth", "peer", "name", f"rx{number}")
+        for end in ("tx", "rx"):
+            self.run("ip", "link", "set", f"{end}{number}", "up")
+
+    def send(self, frames, interface="tx0"):
+        if interface not in self._sockets:
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                opener = [sys.executable, "-c", _OPEN_SOCKET, str(theirs.fileno()), interface]
+                subprocess.run([*self.inside, *opener], pass_fds=[theirs.fileno()], check=True)
+                packets = socket.socket(fileno=socket.recv_fds(ours, 1, 1)[1][0])
+            self._sockets[interface] = self._stack.enter_context(packets)
+        for frame in frames:
+            self._sockets[interface].send(frame)
+
+    def sensor(self, rules, *arguments, wait=True):
+        sensor = self._stack.enter_context(closing(Sensor(self, rules, arguments)))
+        return sensor.wait_for("started") if wait else sensor
+
+
+class Sensor:
+    def __init__(self, bed, rules, arguments):
+        self._eventually, folder = bed.eventually, bed.folder
+        self.rules, self.logs, self._report = folder / "rules", folder / "logs", folder / "report"
+        self.rules.write_text(rules)
+        command = [Settings.engine.absolute(), "-S", self.rules, "-l", self.logs]
+        command += ["--report", self._report, "--cache-dir", folder / "cache"]
+        command += ["--set", f"unix-command.filename={folder / 'socket'}", *arguments]
+        self._socket = folder / "socket"
+        self.process = subprocess.Popen([*bed.inside, *command])
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+
+    def told(self, kind, **members):
+        wanted = {"type": kind, **members}.items()
+        return [message for message in json_lines(self._report) if wanted <= message.items()]
+
+    def wait_for(self, kind, **members):
+        self._eventually(lambda: self.told(kind, **members))
+        return self
+
+    def events(self, kind):
+        events = json_lines(self.logs / "eve.json")
+        return [event for event in events if event["event_type"] == kind]
+
+    def sids(self):
+        return [alert["alert"]["signature_id"] for alert in self.events("alert")]
+
+    def command(self, name, **arguments):
+        """Speaks as suricatasc does, which ends its first message with no line feed."""
+        with socket.socket(socket.AF_UNIX) as control:
+            control.connect(str(self._socket))
+            with control.makefile("rb") as answers:
+                control.sendall(b'{"version": "0.2"}')
+                assert json.loads(answers.readline()) == {"return": "OK"}
+                message = {"command": name, "arguments": arguments}
+                control.sendall(json.dumps(message).encode() + b"\n")
+                return json.loads(answers.readline())
+
+    def counters(self):
+        return self.command("dump-counters")["message"]
+
+    def wait_for_packets(self, count):
+        self._eventually(lambda: self.counters()["decoder"]["pkts"] >= count)
+
+    def stop(self, how=signal.SIGTERM):
+        """The final counters."""
+        self.process.send_signal(how)
+        assert self.process.wait(60) == 0
+        return self.events("stats")[-1]["stats"]
