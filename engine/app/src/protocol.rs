@@ -114,10 +114,18 @@ pub trait Protocol: Default + Send + Sized + 'static {
         Ok(Self::Settings::default())
     }
 
+    /// Work that the settings forbid. A rule whose keyword needs any of it is refused.
+    fn forbidden(_settings: &Self::Settings) -> Needs {
+        0
+    }
+
     fn probe(sample: &Sample<'_>) -> Probe;
 
-    /// Takes the next bytes of a stream, or one whole datagram.
-    fn parse(&mut self, cx: &mut Context<'_, Self>, direction: Direction, input: &[u8]) -> Parsed;
+    /// Takes the next bytes of a stream, or one whole datagram. A protocol that is only recognised leaves this be.
+    fn parse(&mut self, cx: &mut Context<'_, Self>, _direction: Direction, input: &[u8]) -> Parsed {
+        cx.signals.finished = true;
+        Ok(Step::consumed(input.len()))
+    }
 
     /// `length` of the bytes that [`Step::skipping`] passed over have now gone by.
     fn skipped(&mut self, _cx: &mut Context<'_, Self>, _direction: Direction, _length: u64) {}

@@ -54,6 +54,8 @@ pub struct Entry {
     pub keywords: Vec<Declaration>,
     /// What the outputs need of the parser.
     pub log_needs: Needs,
+    /// What its settings forbid the parser to do.
+    pub forbidden: Needs,
     bindings: [Binding; 2],
     probe: fn(&Sample<'_>) -> Probe,
     factory: Box<dyn Factory>,
@@ -81,13 +83,15 @@ pub fn install<P: Protocol>(config: &Node) -> Result<Entry> {
         Ok(Binding { mode, ports })
     };
     let inline = config.at("stream.inline").flag_or_auto()?.unwrap_or(false);
+    let settings = P::settings(section)?;
     Ok(Entry {
+        forbidden: P::forbidden(&settings),
         info: P::INFO,
         keywords: P::KEYWORDS.iter().map(|keyword| keyword.declaration).collect(),
         log_needs: 0,
         bindings: [bind(Transport::Tcp)?, bind(Transport::Udp)?],
         probe: P::probe,
-        factory: Box::new(Installed::<P> { settings: P::settings(section)?, inline, loggers: Vec::new() }),
+        factory: Box::new(Installed::<P> { settings, inline, loggers: Vec::new() }),
     })
 }
 

@@ -47,6 +47,23 @@ fn each_fault_has_its_place_and_reason() {
 }
 
 #[test]
+fn a_keyword_that_the_configuration_switches_off_is_refused() {
+    let folder = Folder::new()
+        .with("test.rules", numbered(&[r#"tls: ja3.hash; content:"a";"#, r#"tls: ja4.hash; content:"a";"#]));
+    for (sid, name) in [(1, "ja3"), (2, "ja4")] {
+        let outcome = folder.run(&[
+            "-T",
+            "-S",
+            "test.rules",
+            "--set",
+            &format!("app-layer.protocols.tls.{name}-fingerprints=no"),
+        ]);
+        assert_eq!(outcome.told("rule_error").iter().map(|error| &error["sid"]).collect::<Vec<_>>(), [sid]);
+        assert!(outcome.stderr.contains(&format!("{name}.hash is switched off")));
+    }
+}
+
+#[test]
 fn a_rule_file_loads_however_it_was_saved() {
     let text = "# note\r\n  ALERT TCP any any -> any any ( msg:\"it’s\"; \\ \r\n\tContent:\"a\"; sid:1 )\r\n\r\nalert ip any any -> any any (sid:2;)";
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -150,6 +150,16 @@ impl Draft<'_> {
         steps.sort_by_key(|step| {
             (matches!(self.clauses[usize::from(step.clause)].0.test, ClauseTest::Stream), step.progress)
         });
+        let is_forbidden = |step: &&Step| {
+            step.kind.is_some() && entry.keywords[usize::from(step.keyword)].needs & entry.forbidden != 0
+        };
+        if let Some((clause, at)) =
+            steps.iter().find(is_forbidden).map(|step| &self.clauses[usize::from(step.clause)])
+        {
+            let message =
+                format!("{} is switched off under app-layer.protocols.{}", clause.field, entry.info.name);
+            return Err(Fault { at: *at, message });
+        }
         let mut trigger = (0, None);
         for (position, step) in steps.iter().enumerate() {
             let (Clause { field, test: ClauseTest::Search(search), .. }, at) =

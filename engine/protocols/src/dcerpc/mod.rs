@@ -1,6 +1,6 @@
 //! DCE/RPC (The Open Group's C706, chapter 12). It is recognised, so that rules can name it, but not parsed.
 
-use linsang_app::{Context, Info, NoTransaction, Parsed, Probe, Protocol, Sample, Step};
+use linsang_app::{Info, NoTransaction, Probe, Protocol, Sample};
 use linsang_base::{Direction, Transport};
 
 #[derive(Default)]
@@ -27,11 +27,6 @@ impl Protocol for Dcerpc {
             ) if has_whole_body(sample.bytes, order) => by_type(kind),
             _ => Probe::No,
         }
-    }
-
-    fn parse(&mut self, cx: &mut Context<'_, Self>, _: Direction, input: &[u8]) -> Parsed {
-        cx.signals.finished = true;
-        Ok(Step::consumed(input.len()))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The control connection of FTP (RFC 959). It is recognised, so that rules can name it, but not parsed.
 
 use crate::opening;
-use linsang_app::{Context, Info, NoTransaction, Parsed, Probe, Protocol, Sample, Step};
+use linsang_app::{Info, NoTransaction, Probe, Protocol, Sample};
 use linsang_base::Direction;
 
 #[derive(Default)]
@@ -19,11 +19,6 @@ impl Protocol for Ftp {
             Probe::No => opening::greeting(sample, b"FTP"),
             command => command,
         }
-    }
-
-    fn parse(&mut self, cx: &mut Context<'_, Self>, _: Direction, input: &[u8]) -> Parsed {
-        cx.signals.finished = true;
-        Ok(Step::consumed(input.len()))
     }
 }
 

@@ -2,7 +2,7 @@
 //! that rules can name it, but not parsed.
 
 use crate::opening;
-use linsang_app::{Context, Info, NoTransaction, Parsed, Probe, Protocol, Sample, Step};
+use linsang_app::{Info, NoTransaction, Probe, Protocol, Sample};
 use linsang_base::Direction;
 
 /// A type and a length come before each message.
@@ -46,11 +46,6 @@ impl Protocol for Smb {
             }
             _ => Probe::No,
         }
-    }
-
-    fn parse(&mut self, cx: &mut Context<'_, Self>, _: Direction, input: &[u8]) -> Parsed {
-        cx.signals.finished = true;
-        Ok(Step::consumed(input.len()))
     }
 }
 

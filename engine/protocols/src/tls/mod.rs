@@ -70,6 +70,11 @@ impl Protocol for Tls {
         })
     }
 
+    fn forbidden(settings: &Settings) -> Needs {
+        let if_off = |setting: Option<bool>, needs| if setting == Some(false) { needs } else { 0 };
+        if_off(settings.ja3, NEEDS_JA3) | if_off(settings.ja4, NEEDS_JA4)
+    }
+
     fn probe(sample: &Sample<'_>) -> Probe {
         use handshake::{CLIENT_HELLO, SERVER_HELLO};
         use parse::{APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, HEARTBEAT};
