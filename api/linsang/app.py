@@ -1,18 +1,12 @@
 """Assembles the features' routers into the ASGI application."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, FastAPI
 
-from linsang import __version__, console, problems
-from linsang.accounts import routes as accounts
-from linsang.events import routes as events
-from linsang.health import routes as health
-from linsang.investigations import routes as investigations
-from linsang.pipeline import routes as pipeline
-from linsang.rules import routes as rules
+from linsang import __version__, console, features, problems
+from linsang.services import Services
 
 PREFIX = "/api/v1"
 
@@ -30,8 +24,8 @@ class _Application(FastAPI):
         return document
 
 
-def create_app(services: Mapping[type, object], console_dir: Path | None = None) -> FastAPI:
-    """`services` holds what routes ask for with `provided`, by type."""
+def create_app(services: Services | None = None, console_dir: Path | None = None) -> FastAPI:
+    """`services` holds what routes ask for with `provided`. Without it, only `openapi` works."""
     app = _Application(
         title="Linsang",
         summary="The REST API of the Linsang network security monitor.",
@@ -46,9 +40,10 @@ def create_app(services: Mapping[type, object], console_dir: Path | None = None)
     problems.install(app)
 
     api = APIRouter(prefix=PREFIX, responses={"default": problems.documented("A failure.")})
-    for feature in (health, accounts, investigations, events, rules, pipeline):
-        api.include_router(feature.router)
+    for routes in features.modules("routes"):
+        api.include_router(routes.router)
+        if getattr(routes, "ALSO_AT_THE_ROOT", False):
+            app.include_router(routes.router, include_in_schema=False)
     app.include_router(api)
-    app.include_router(health.router, include_in_schema=False)
     console.install(app, console_dir)
     return app

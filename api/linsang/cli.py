@@ -13,6 +13,7 @@ import typer
 
 from linsang import __version__, flags
 from linsang.accounts.roles import Role
+from linsang.client import commands as client
 from linsang.flags import DataDir, option
 from linsang.settings import Settings, StartupError
 from linsang_ingest.services import Connection, Subscription
@@ -27,6 +28,7 @@ app = typer.Typer(
 )
 tokens = typer.Typer(help="API tokens.", no_args_is_help=True)
 app.add_typer(tokens, name="token")
+app.add_typer(client.app)
 
 _MIB = 1 << 20
 
@@ -69,6 +71,10 @@ def serve(
     data_dir: DataDir = Settings.data_dir,
     host: Annotated[str, option("--host", "The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, option("--port", "0 takes a free one.", min=0, max=65535)] = 8700,
+    tls_certificate: Annotated[
+        Path | None, option("--tls-certificate", "Serve HTTPS with this PEM certificate chain.")
+    ] = None,
+    tls_key: Annotated[Path | None, option("--tls-key", "The certificate's private key.")] = None,
     home_net: Annotated[
         str,
         option("--home-net", "Your own networks, separated by commas.", callback=_address_list),
@@ -107,6 +113,8 @@ def serve(
 
     if kafka and not elasticsearch:
         raise typer.BadParameter("--kafka needs --elasticsearch, where the indexers store events.")
+    if tls_key and not tls_certificate:
+        raise typer.BadParameter("--tls-key needs --tls-certificate.")
     _start_logging()
     settings = Settings(
         data_dir=data_dir,
@@ -114,6 +122,8 @@ def serve(
         console_dir=console_dir,
         starter_rules=starter_rules,
         home_net=home_net,
+        tls_certificate=tls_certificate,
+        tls_key=tls_key,
         max_upload=max_upload * _MIB,
         engine_time_limit=engine_time_limit,
         engine_memory_limit=engine_memory_limit * _MIB,
@@ -183,7 +193,7 @@ def openapi() -> None:
     """Print the API's OpenAPI document."""
     from linsang.app import create_app
 
-    print(json.dumps(create_app({}).openapi(), indent=2))
+    print(json.dumps(create_app().openapi(), indent=2))
 
 
 def main() -> None:

@@ -7,20 +7,15 @@ import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from ipaddress import ip_address
-from typing import Any
 
 import uvicorn
 
+from linsang import features
 from linsang.accounts.service import Accounts
 from linsang.app import create_app
 from linsang.data_folder import DataFolder
 from linsang.database import Database
-from linsang.events.service import Events
-from linsang.investigations.analysis import Analyser
-from linsang.investigations.queue import JobQueue
-from linsang.investigations.service import Investigations
-from linsang.pipeline.service import Pipeline
-from linsang.rules.service import Rules
+from linsang.services import Services
 from linsang.settings import Settings, StartupError
 from linsang_ingest.engine import Engine, Limits
 from linsang_ingest.stores import Store, StoreError, UnavailableError
@@ -33,33 +28,24 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_services(settings: Settings) -> Iterator[dict[type, Any]]:
-    """The running services, by type."""
+def open_services(settings: Settings) -> Iterator[Services]:
     if not (settings.engine.is_file() and os.access(settings.engine, os.X_OK)):
         raise StartupError(f"There is no engine at {settings.engine}. Run `make engine`.")
     if not settings.starter_rules.is_file():
         raise StartupError(f"There are no starter rules at {settings.starter_rules}.")
 
-    with ExitStack() as stack:
-        folder = DataFolder(settings.data_dir)
+    services = Services()
+    with services.stack as stack:
+        services.add(settings)
+        folder = services.add(DataFolder(settings.data_dir))
         stack.enter_context(folder.owned())
-        database = stack.enter_context(closing(Database(folder.database)))
-        store = _open_store(settings, folder, stack)
+        services.add(stack.enter_context(closing(Database(folder.database))))
+        services.add(_open_store(settings, folder, stack), Store)
         limits = Limits(settings.engine_time_limit, settings.engine_memory_limit)
-        engine = Engine(settings.engine.absolute(), folder.rule_cache, limits)
-
-        rules = Rules(database, folder, engine, settings.starter_rules)
-        queue = JobQueue(database, Analyser(folder, engine, rules, store, settings.home_net))
-        queue.start()
-        stack.callback(queue.stop)
-        investigations = Investigations(database, folder, store, queue)
-        events = Events(store, investigations)
-
-        pipeline = Pipeline(store, settings.kafka)
-        accounts = Accounts(database)
-
-        services = (settings, folder, accounts, rules, queue, investigations, events, pipeline)
-        yield {type(service): service for service in services}
+        services.add(Engine(settings.engine.absolute(), folder.rule_cache, limits))
+        for wiring in features.modules("wiring"):
+            wiring.start(services)
+        yield services
 
 
 def _open_store(settings: Settings, folder: DataFolder, stack: ExitStack) -> Store:
@@ -92,21 +78,34 @@ def serve(settings: Settings, host: str, port: int) -> None:
                 ws="none",
                 server_header=False,
                 timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+                ssl_certfile=settings.tls_certificate,
+                ssl_keyfile=settings.tls_key,
             )
-            print(_greeting(listener, services[Accounts]), flush=True)
-            _Server(config, services[Rules]).run([listener])
+            _load(config)
+            print(_greeting(listener, services[Accounts], config.is_ssl), flush=True)
+            _Server(config, services).run([listener])
     except KeyboardInterrupt:
         pass
 
 
+def _load(config: uvicorn.Config) -> None:
+    try:
+        config.load()
+    except OSError as error:
+        raise StartupError(
+            "--tls-certificate and --tls-key must name a PEM certificate and its private key: "
+            f"{error.strerror}"
+        ) from error
+
+
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, rules: Rules) -> None:
+    def __init__(self, config: uvicorn.Config, services: Services) -> None:
         super().__init__(config)
-        self._rules = rules
+        self._services = services
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        # A check of a large rule set would outlast the wait for open requests, and go unanswered.
-        self._rules.stop()
+        for interrupt in self._services.interrupts:
+            interrupt()
         await super().shutdown(sockets)
 
 
@@ -127,18 +126,18 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _greeting(listener: socket.socket, accounts: Accounts) -> str:
+def _greeting(listener: socket.socket, accounts: Accounts, encrypted: bool) -> str:
     host, port = listener.getsockname()[:2]
     address = ip_address(host)
     if address.is_unspecified:
         host = "localhost"
     elif address.version == 6:
         host = f"[{host}]"
-    url = f"http://{host}:{port}"
+    url = f"{'https' if encrypted else 'http'}://{host}:{port}"
 
     lines = []
-    if not address.is_loopback:
-        lines += ["Other machines can reach this server, and it does not encrypt: use a TLS proxy."]
+    if not (address.is_loopback or encrypted):
+        lines += ["Other machines can reach this server unencrypted: give it --tls-certificate."]
     if accounts.needs_setup():
         # A fragment is never sent to a server, so the secret stays out of proxies' logs.
         lines += [

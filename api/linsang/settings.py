@@ -15,6 +15,9 @@ class Settings:
     console_dir: Path = _CHECKOUT / "web/dist"
     starter_rules: Path = _CHECKOUT / "rules/starter.rules"
     home_net: str = "[10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7]"
+    tls_certificate: Path | None = None
+    tls_key: Path | None = None
+    """Left out if the certificate's file holds the key too."""
     max_upload: int = 50 << 30
     engine_time_limit: float = 3600
     engine_memory_limit: int = 4 << 30

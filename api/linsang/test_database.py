@@ -5,12 +5,13 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-import linsang.app  # noqa: F401 (declares every feature's tables)
+from linsang import features
 from linsang.database import Database, Row
 from linsang.settings import StartupError
 
 
 def test_the_migrations_make_the_schema_that_the_models_declare(tmp_path):
+    assert list(features.modules("models"))
     with closing(Database(tmp_path / "db")) as database, database.read() as db:
         assert compare_metadata(MigrationContext.configure(db.connection()), Row.metadata) == []
 

@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-import pytest
 import typer
 
 from linsang import cli
@@ -15,25 +14,24 @@ CHECKOUT = Path(__file__).parents[2]
 
 def test_the_committed_openapi_document_is_current():
     committed = json.loads((CHECKOUT / "api/openapi.json").read_text())
-    assert committed == create_app({}).openapi(), "run `make openapi`"
+    assert committed == create_app().openapi(), "run `make openapi`"
 
 
 def test_the_manual_lists_exactly_the_routes_that_exist():
     routes = {
         f"{method.upper()} {path.removeprefix(PREFIX)}"
-        for path, methods in create_app({}).openapi()["paths"].items()
+        for path, methods in create_app().openapi()["paths"].items()
         for method in methods
     }
-    manual = (CHECKOUT / "docs/api.md").read_text()
-    assert set(re.findall(r"^\| `([A-Z]+ /[^`]*)`", manual, re.MULTILINE)) == routes
+    assert set(re.findall(r"^\| `([A-Z]+ /[^`]*)`", manual(), re.MULTILINE)) == routes
 
 
-@pytest.mark.parametrize(
-    ("name", "pages"),
-    [("serve", ["running", "pipeline"]), ("index", ["pipeline"]), ("replay", ["pipeline"])],
-)
-def test_the_manual_lists_exactly_the_flags_of_a_command(name, pages):
-    command = typer.main.get_command(cli.app).commands[name]
-    manual = "".join((CHECKOUT / f"docs/{page}.md").read_text() for page in pages)
-    listed = set(re.findall(r"^\| `(--[a-z-]+)`", manual, re.MULTILINE))
-    assert listed == {parameter.opts[0] for parameter in command.params}
+def test_the_manual_lists_every_flag_of_every_command():
+    commands = typer.main.get_command(cli.app).commands.values()
+    flags = {p.opts[0] for c in commands for p in c.params if p.opts[0].startswith("--")}
+    listed = set(re.findall(r"^\| `(--[a-z-]+)`", manual(without="engine"), re.MULTILINE))
+    assert listed == flags
+
+
+def manual(without=None):
+    return "".join(page.read_text() for page in CHECKOUT.glob("docs/*.md") if page.stem != without)

@@ -11,6 +11,7 @@ from linsang.problems import ProblemError
 from linsang.routing import provided
 
 router = APIRouter(tags=["health"])
+ALSO_AT_THE_ROOT = True
 
 
 class Health(BaseModel):

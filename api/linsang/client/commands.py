@@ -1,0 +1,5 @@
+"""The commands that work through the REST API."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,28 @@
+"""The features. Each is a package with `routes.router` and, if it has services, `wiring.start`."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+# In the order of their start: a feature's services may use those of the features before it.
+FEATURES = (
+    "accounts",
+    "audit",
+    "rules",
+    "investigations",
+    "events",
+    "pipeline",
+    "sensors",
+    "ledger",
+    "retention",
+    "health",
+    "metrics",
+)
+
+
+def modules(name: str) -> Iterator[ModuleType]:
+    """Each feature's module of this name, if it has one."""
+    for feature in FEATURES:
+        if find_spec(path := f"linsang.{feature}.{name}"):
+            yield import_module(path)

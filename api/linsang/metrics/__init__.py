@@ -1,0 +1,1 @@
+"""The appliance's figures, for Prometheus."""

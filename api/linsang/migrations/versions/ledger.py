@@ -1,0 +1,8 @@
+"""The ledger, and what retention has removed."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Keeps the stored data within its age and its disk budget."""

@@ -1,0 +1,1 @@
+"""Sensors: their enrolment, rulesets, health and packets."""
