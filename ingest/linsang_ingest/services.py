@@ -1,6 +1,6 @@
 """Where Kafka and Elasticsearch are. Apart from their clients, which are slow to import."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 
@@ -19,6 +19,18 @@ class Connection:
 
 
 @dataclass(frozen=True)
+class Security:
+    """How to reach a Kafka broker that asks for TLS or SASL."""
+
+    tls: bool = False
+    ca: Path | None = None
+    """The certificates to trust, in PEM, in place of the system's. Implies `tls`."""
+    user: str | None = None
+    password: str | None = field(default=None, repr=False)
+    mechanism: str = "SCRAM-SHA-512"
+
+
+@dataclass(frozen=True)
 class Subscription:
     """To a Kafka topic."""
 
@@ -26,7 +38,8 @@ class Subscription:
     """`HOST:PORT`, or several with commas between."""
     topic: str = "linsang.events"
     group: str = "linsang.indexer"
+    security: Security = Security()
 
     @property
     def dead_letters(self) -> "Subscription":
-        return Subscription(self.brokers, f"{self.topic}.dead-letter", f"{self.group}.replay")
+        return replace(self, topic=f"{self.topic}.dead-letter", group=f"{self.group}.replay")
