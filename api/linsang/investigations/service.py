@@ -1,7 +1,9 @@
 import hashlib
 import os
 import secrets
+from contextlib import suppress
 from http import HTTPStatus
+from pathlib import Path
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
@@ -77,6 +79,14 @@ class Investigations:
             next=write_cursor(rows[limit - 1].number) if 0 < limit < len(rows) else None,
         )
 
+    def sizes(self) -> dict[str, int]:
+        """The bytes that each investigation's capture and evidence take on the disk."""
+        with self._database.read() as db:
+            ids = db.scalars(select(InvestigationRow.id)).all()
+        return {
+            id: _size(self._folder.capture(id)) + _size(self._folder.evidence(id)) for id in ids
+        }
+
     def analyse_again(self, id: str) -> Investigation:
         with self._database.write() as db:
             row = _find(db, id)
@@ -101,6 +111,14 @@ class Investigations:
             self._folder.capture(id).unlink(missing_ok=True)
             with self._database.write() as db:
                 db.execute(delete(InvestigationRow).filter_by(id=id))
+
+
+def _size(path: Path) -> int:
+    total = 0
+    for file in (path, *path.rglob("*")):
+        with suppress(FileNotFoundError):
+            total += 0 if file.is_dir() else file.stat().st_size
+    return total
 
 
 def _find(db: Session, id: str) -> InvestigationRow:
