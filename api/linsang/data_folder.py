@@ -20,6 +20,8 @@ class DataFolder:
         self.captures = self.root / "captures"
         self.events = self.root / "events"
         self.rule_cache = self.root / "cache"
+        self.sensor = self.root / "sensor"
+        """The folder of the server's own sensor, if it has had one."""
         self.scratch = self.root / "scratch"
         """Work in progress. On the captures' file system, so a finished upload is only renamed."""
         try:
@@ -55,6 +57,10 @@ class DataFolder:
 
     def capture(self, investigation: str) -> Path:
         return self.captures / investigation
+
+    def evidence(self, investigation: str) -> Path:
+        """Holds the `packets` and `files` that its analysis kept."""
+        return self.root / "evidence" / investigation
 
     def keep_capture(self, file: Path, investigation: str) -> None:
         file.replace(self.capture(investigation))

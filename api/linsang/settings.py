@@ -1,8 +1,9 @@
 """What `linsang serve` can be told. The command line shows these defaults."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from linsang_ingest.agent.settings import Capture
 from linsang_ingest.services import Connection, Subscription
 
 _CHECKOUT = Path(__file__).resolve().parents[2]
@@ -22,6 +23,13 @@ class Settings:
     engine_time_limit: float = 3600
     engine_memory_limit: int = 4 << 30
     store_memory_limit: int = 1 << 30
+    retention_days: int = 30
+    """0 is no limit."""
+    disk_budget: int | None = None
+    """Bytes. Without it, retention only keeps the disk from filling."""
+    enrolment_secret: str | None = field(default=None, repr=False)
+    capture: Capture | None = None
+    """Makes the server a sensor too."""
     elasticsearch: Connection | None = None
     """Takes the place of the embedded store."""
     kafka: Subscription | None = None

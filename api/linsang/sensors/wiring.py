@@ -1,0 +1,6 @@
+from linsang.sensors.service import Sensors
+from linsang.services import Services
+
+
+def start(services: Services) -> None:
+    services.add(Sensors())
