@@ -14,7 +14,8 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from linsang.sample import sample_capture
 from linsang.settings import Settings
 from linsang_ingest.engine import Analysis, Engine, Limits
-from linsang_ingest.kafka.topics import BrokerError, Topics
+from linsang_ingest.kafka.clients import BrokerError
+from linsang_ingest.kafka.topics import Topics
 from linsang_ingest.services import Connection, Subscription
 from linsang_ingest.stores import Order, Selection
 from linsang_ingest.stores.elasticsearch import ElasticsearchStore

@@ -128,19 +128,49 @@ class Server:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
+def _certify(certificate, key):
+    """Makes a certificate for 127.0.0.1 that is its own authority."""
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=linsang-test"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([*command.split(), *names], check=True, capture_output=True)
+
+
 class Kafka(Server):
+    """`address` is open to all. `secure_address` speaks TLS under the certificate `ca`, and asks
+    for `user` and `password` by SCRAM-SHA-512, SCRAM-SHA-256 or PLAIN."""
+
+    user = "sensor"
+    password = "p@ss:w/rd#1"
+
     def __init__(self):
         self._java = [find_jdk() / "bin/java", "-Xmx512m", "-XX:+UseSerialGC", *_SHORT_LIVED]
         self._java += ["-cp", f"{fetch_kafka()}/*"]
         super().__init__("kafka")
-        self.address, controller = (f"127.0.0.1:{port}" for port in free_ports(2))
+        self.address, self.secure_address, controller = (f"127.0.0.1:{p}" for p in free_ports(3))
+        self.ca, key, identity = (self.folder / name for name in ("ca.pem", "key", "broker.pem"))
+        _certify(self.ca, key)
+        identity.write_text(key.read_text() + self.ca.read_text())
+        listeners = f"PLAINTEXT://{self.address},SASL_SSL://{self.secure_address}"
+        scram = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
+        plain = "org.apache.kafka.common.security.plain.PlainLoginModule required"
         settings = {
             "process.roles": "broker,controller",
             "node.id": 1,
             "controller.quorum.voters": f"1@{controller}",
             "controller.listener.names": "CONTROLLER",
-            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
-            "advertised.listeners": f"PLAINTEXT://{self.address}",
+            "listeners": f"{listeners},CONTROLLER://{controller}",
+            "advertised.listeners": listeners,
+            "listener.security.protocol.map": (
+                "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT"
+            ),
+            "ssl.keystore.type": "PEM",
+            "ssl.keystore.location": identity,
+            "sasl.enabled.mechanisms": "SCRAM-SHA-512,SCRAM-SHA-256,PLAIN",
+            "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": scram,
+            "listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config": scram,
+            "listener.name.sasl_ssl.plain.sasl.jaas.config": (
+                f'{plain} user_{self.user}="{self.password}";'
+            ),
             "log.dirs": "data",
             "log.cleaner.dedupe.buffer.size": 8 << 20,
             "auto.create.topics.enable": "false",
@@ -155,6 +185,8 @@ class Kafka(Server):
         if not (self.folder / "data").exists():
             storage = ["kafka.tools.StorageTool", "format", "-c", "server.properties"]
             cluster = ["-t", "bGluc2FuZy10ZXN0cy0wMQ"]
+            for bits in (256, 512):
+                cluster += ["-S", f"SCRAM-SHA-{bits}=[name={self.user},password={self.password}]"]
             subprocess.run([*self._java, *storage, *cluster], cwd=self.folder, check=True)
         self._launch([*self._java, "kafka.Kafka", "server.properties"])
         return self
@@ -207,11 +239,7 @@ class Elasticsearch(Server):
                 "xpack.security.http.ssl.certificate": "http.crt",
                 "xpack.security.http.ssl.key": "http.key",
             }
-            certify = (
-                "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=linsang-test "
-                "-addext subjectAltName=IP:127.0.0.1 -keyout http.key -out http.crt"
-            )
-            subprocess.run(certify.split(), cwd=self.ca.parent, check=True, capture_output=True)
+            _certify(self.ca, self.ca.with_name("http.key"))
             subprocess.run(
                 [self._home / "bin/elasticsearch-keystore", "add", "-xf", "bootstrap.password"],
                 input=self.password.encode(),

@@ -7,7 +7,7 @@ from contextlib import closing
 from threading import Event, Thread
 
 from linsang.settings import StartupError
-from linsang_ingest.kafka.topics import BrokerError
+from linsang_ingest.kafka.clients import BrokerError
 from linsang_ingest.services import Connection, Subscription
 from linsang_ingest.stores import StoreError, Tally
 from linsang_ingest.stores.elasticsearch import ElasticsearchStore

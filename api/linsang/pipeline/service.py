@@ -1,5 +1,6 @@
 from linsang.pipeline.schemas import KafkaState, PipelineState, StoreState
-from linsang_ingest.kafka.topics import BrokerError, Topics
+from linsang_ingest.kafka.clients import BrokerError
+from linsang_ingest.kafka.topics import Topics
 from linsang_ingest.services import Subscription
 from linsang_ingest.stores import Store, StoreError
 from linsang_ingest.stores.elasticsearch import ElasticsearchStore

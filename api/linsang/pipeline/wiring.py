@@ -1,7 +1,11 @@
 from linsang.pipeline.service import Pipeline
 from linsang.services import Services
-from linsang.settings import Settings
+from linsang.settings import Settings, StartupError
+from linsang_ingest.kafka.clients import BrokerError
 
 
 def start(services: Services) -> None:
-    services.add(Pipeline(services.store, services[Settings].kafka))
+    try:
+        services.add(Pipeline(services.store, services[Settings].kafka))
+    except BrokerError as error:
+        raise StartupError(str(error)) from error

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
-from linsang_ingest.kafka.topics import LARGEST_DEAD_LETTER, explaining
+from linsang_ingest.kafka.clients import client_settings, explaining
+from linsang_ingest.kafka.topics import LARGEST_DEAD_LETTER
 from linsang_ingest.services import Subscription
 
 IDENTITY_HEADER = "linsang-id"
@@ -34,12 +35,11 @@ class DeadLetters:
         self._target = subscription.dead_letters
         self._producer = Producer(
             {
-                "bootstrap.servers": subscription.brokers,
+                **client_settings(subscription),
                 "acks": "all",
                 "compression.type": "lz4",
                 "message.max.bytes": LARGEST_DEAD_LETTER,
                 "message.timeout.ms": 15_000,
-                "log_level": 0,
             }
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from threading import Event
 from typing import TypeVar
 
-from linsang_ingest.kafka.topics import BrokerError
+from linsang_ingest.kafka.clients import BrokerError
 from linsang_ingest.stores import StoreError
 
 _FIRST_PAUSE_SECONDS = 0.25

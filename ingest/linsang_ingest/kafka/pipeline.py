@@ -6,6 +6,7 @@ from functools import partial
 from threading import Event
 
 from linsang_ingest.indexer import index
+from linsang_ingest.kafka.clients import UnreachableError
 from linsang_ingest.kafka.patience import StoppedError, persist
 from linsang_ingest.kafka.source import KafkaSource
 from linsang_ingest.kafka.topics import Topics
@@ -45,7 +46,7 @@ def follow(subscription: Subscription, store: ElasticsearchStore, stop: Event) -
     """
     topics = Topics(subscription)
     try:
-        persist(topics.create, stop)
+        persist(topics.create, stop, (UnreachableError,))
         persist(store.check, stop, (UnavailableError,))
     except StoppedError:
         return Tally()

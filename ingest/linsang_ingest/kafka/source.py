@@ -9,9 +9,10 @@ from threading import Event
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
+from linsang_ingest.kafka.clients import BrokerError, client_settings
 from linsang_ingest.kafka.dead_letters import IDENTITY_HEADER, DeadLetter, DeadLetters, headers_of
 from linsang_ingest.kafka.patience import persist
-from linsang_ingest.kafka.topics import BrokerError, Topics
+from linsang_ingest.kafka.topics import Topics
 from linsang_ingest.services import Subscription
 from linsang_ingest.sources import Batch
 
@@ -35,7 +36,7 @@ class KafkaSource:
         self._quiet_until: dict[int, float] = {}
         self._consumer = Consumer(
             {
-                "bootstrap.servers": subscription.brokers,
+                **client_settings(subscription),
                 "group.id": subscription.group,
                 "auto.offset.reset": "earliest",
                 "enable.auto.commit": False,
@@ -45,8 +46,6 @@ class KafkaSource:
                 "heartbeat.interval.ms": 1000,
                 "fetch.queue.backoff.ms": 200,
                 "topic.metadata.refresh.interval.ms": 30_000,
-                # Its own log has twenty lines a second while a broker is away.
-                "log_level": 0,
                 "error_cb": self._warn,
             }
         )

@@ -1,5 +1,6 @@
 """The topic of events and its dead-letter topic: making them, and asking how much waits in them."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,13 +8,19 @@ from typing import Any
 from confluent_kafka import (
     ConsumerGroupTopicPartitions,
     KafkaError,
-    KafkaException,
     TopicCollection,
     TopicPartition,
 )
 from confluent_kafka.admin import AdminClient, OffsetSpec, TopicDescription
 from confluent_kafka.cimpl import NewTopic
 
+from linsang_ingest.kafka.clients import (
+    BrokerError,
+    UnreachableError,
+    client_settings,
+    explaining,
+    refusal,
+)
 from linsang_ingest.services import Subscription
 
 LARGEST_DEAD_LETTER = 64 << 20
@@ -27,25 +34,10 @@ _DEAD_LETTER_SETTINGS = {
 _REQUEST_SECONDS = 5
 
 
-class BrokerError(Exception):
-    """Kafka cannot do what was asked. The message says why, for the user."""
-
-
-@contextmanager
-def explaining(subscription: Subscription, action: str) -> Iterator[None]:
-    """Turns the client's failures into `BrokerError`."""
-    try:
-        yield
-    except KafkaException as error:
-        reason = error.args[0].str().rstrip(".")
-        raise BrokerError(
-            f"Cannot {action} on Kafka at {subscription.brokers}: {reason}."
-        ) from error
-
-
 class Topics:
     def __init__(self, subscription: Subscription) -> None:
         self.subscription = subscription
+        self._complaints: deque[KafkaError] = deque(maxlen=32)
         self._admin = self._connect()
 
     def create(self) -> None:
@@ -95,17 +87,28 @@ class Topics:
         return sum(map(len, self.waiting(subscription).values()))
 
     def _connect(self) -> AdminClient:
-        # Its failures are all raised, so its log would only repeat them.
-        return AdminClient({"bootstrap.servers": self.subscription.brokers, "log_level": 0})
+        settings = client_settings(self.subscription) | {"error_cb": self._complaints.append}
+        return AdminClient(settings)
 
     @contextmanager
     def _asking(self, action: str) -> Iterator[None]:
         try:
             with explaining(self.subscription, action):
                 yield
-        except BrokerError:
+        except UnreachableError as error:
+            # A request only times out. Why no connection was made is told apart from it.
+            self._admin.poll(0)
+            complaints = list(self._complaints)
+            self._complaints.clear()
             # A client whose broker has restarted may never find the group's coordinator again.
             self._admin = self._connect()
+            for complaint in complaints:
+                if cause := refusal(self.subscription, complaint):
+                    raise cause from error
+            if _is_hung_up_on(complaints):
+                raise UnreachableError(
+                    f"{error} If it is running, check --kafka-tls and --kafka-user."
+                ) from error
             raise
 
     def _offsets(self, partitions: list[TopicPartition], which: OffsetSpec) -> dict[int, int]:
@@ -123,3 +126,9 @@ class Topics:
             return None
         description: TopicDescription = asked[topic].result()
         return description
+
+
+def _is_hung_up_on(complaints: list[KafkaError]) -> bool:
+    """Connections are made and then fail, as they do on a listener of another protocol."""
+    never_made = any("Connect to" in c.str() or c.code() == KafkaError._RESOLVE for c in complaints)
+    return bool(complaints) and not never_made
