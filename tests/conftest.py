@@ -21,13 +21,15 @@ PATIENCE_SECONDS = 120
 class Appliance:
     """A server on a free loopback port, which it keeps across restarts."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, inside=(), port=0):
+        """`inside` is a command that runs the server in other namespaces."""
         self.data_dir = folder / "data"
         self.url = None
         self.setup_secret = None
         self.process = None
         self._log = folder / "server.log"
-        self._port = 0
+        self._inside = inside
+        self._port = port
         self._tokens = {}
         self._clients = []
         # A developer's own settings must not reach the tests, but for the engine to test.
@@ -45,7 +47,7 @@ class Appliance:
     def start(self, *flags, healthy=True):
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [LINSANG, "serve", "--port", str(self._port), *map(str, flags)],
+                [*self._inside, LINSANG, "serve", "--port", str(self._port), *map(str, flags)],
                 stdout=log,
                 stderr=subprocess.STDOUT,
                 env=self._environment,
@@ -140,7 +142,7 @@ def eventually():
     """Calls a function until it returns something true, and returns that."""
 
     def eventually(attempt):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not (result := attempt()):
             assert time.monotonic() < deadline, "it never happened"
             time.sleep(0.02)

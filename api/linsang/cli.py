@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from linsang import __version__
+from linsang.accounts import commands as accounts
 from linsang.client import commands as client
-from linsang.commands import index, serve, tokens
+from linsang.commands import index, sensor, serve
 from linsang.settings import StartupError
 from linsang_ingest.agent.settings import AgentError
 
@@ -19,8 +20,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(serve.app)
+app.add_typer(sensor.app)
 app.add_typer(index.app)
-app.add_typer(tokens.app, name="token")
+app.add_typer(accounts.app)
 app.add_typer(client.app)
 
 

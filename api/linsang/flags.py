@@ -172,6 +172,8 @@ def _capture(
     ] = None,
 ) -> Capture | None:
     names = tuple(dict.fromkeys(re.findall(r"[^\s,]+", ",".join(interfaces or []))))
+    if packet_store_size == 1:
+        raise typer.BadParameter("--packet-store-size must be 0, or at least 2.")
     sizes = spool_size * MIB, packet_store_size * MIB
     return Capture(names, name, filter, workers, *sizes, user, engine_config) if names else None
 

@@ -1,22 +1,45 @@
 """A capture bed: a veth pair in a network namespace of its own, and the engine listening on it."""
 
+import ctypes
 import json
 import os
 import signal
 import socket
 import struct
 import subprocess
-import sys
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Thread
 
 from linsang.settings import Settings
 
-_OPEN_SOCKET = """
-import socket, sys
-packets = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
-packets.bind((sys.argv[2], 0))
-socket.send_fds(socket.socket(fileno=int(sys.argv[1])), [b"."], [packets.fileno()])
-"""
+_CLONE_NEWNET = 0x40000000
+
+
+def _join_network(pid):
+    """Moves the calling thread alone."""
+    with Path(f"/proc/{pid}/ns/net").open() as namespace:
+        assert ctypes.CDLL(None).setns(namespace.fileno(), _CLONE_NEWNET) == 0
+
+
+def _pump(source, target):
+    with suppress(OSError):
+        while data := source.recv(1 << 18):
+            target.sendall(data)
+    with suppress(OSError):
+        target.shutdown(socket.SHUT_RDWR)
+
+
+def _join(near, new_socket, address):
+    with near, suppress(OSError, RuntimeError), new_socket() as far:
+        far.connect(address)
+        for end in (near, far):
+            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        back = Thread(target=_pump, args=(far, near), daemon=True)
+        back.start()
+        _pump(near, far)
+        back.join()
 
 
 def frames_of(pcap):
@@ -34,7 +57,7 @@ def json_lines(path):
 
 
 class Bed:
-    """Frames sent on `tx0` arrive on `rx0`. The namespace has no addresses and no way out."""
+    """Frames sent on `tx0` arrive on `rx0`. The namespace has only loopback addresses."""
 
     def __init__(self, folder, eventually, stack):
         assert os.geteuid() == 0, "The capture bed needs root, to make a network namespace."
@@ -51,7 +74,39 @@ class Bed:
         # Else the kernel's own IPv6 chatter would be counted with the packets that a test sends.
         ipv6 = "/proc/sys/net/ipv6/conf/default/disable_ipv6"
         self.run("sh", "-c", f"[ ! -e {ipv6} ] || echo 1 > {ipv6}")
+        self._resident = ThreadPoolExecutor(1, initializer=_join_network, initargs=[holder.pid])
+        stack.enter_context(self._resident)
+        self.run("ip", "link", "set", "lo", "up")
         self.add_pair(0)
+
+    def _socket(self, *kind):
+        """A socket of the bed's network, for use in this process."""
+        return self._resident.submit(socket.socket, *kind).result()
+
+    def let_out(self, port):
+        """Lets programs on the bed reach this port of the machine's loopback, as their own."""
+        self._relay(self._socket, socket.socket, port)
+
+    def let_in(self, port=0):
+        """The reverse of `let_out`. Returns the port."""
+        return self._relay(socket.socket, self._socket, port)
+
+    def _relay(self, near, far, port):
+        listener = self._stack.enter_context(near())
+        listener.bind(("127.0.0.1", port))
+        listener.listen()
+        self._stack.callback(listener.shutdown, socket.SHUT_RDWR)
+        address = listener.getsockname()
+
+        def accept():
+            with suppress(OSError):
+                while True:
+                    Thread(
+                        target=_join, args=(listener.accept()[0], far, address), daemon=True
+                    ).start()
+
+        Thread(target=accept, daemon=True).start()
+        return address[1]
 
     def run(self, *command):
         subprocess.run([*self.inside, *command], check=True)
@@ -63,12 +118,9 @@ class Bed:
 
     def send(self, frames, interface="tx0"):
         if interface not in self._sockets:
-            ours, theirs = socket.socketpair()
-            with ours, theirs:
-                opener = [sys.executable, "-c", _OPEN_SOCKET, str(theirs.fileno()), interface]
-                subprocess.run([*self.inside, *opener], pass_fds=[theirs.fileno()], check=True)
-                packets = socket.socket(fileno=socket.recv_fds(ours, 1, 1)[1][0])
-            self._sockets[interface] = self._stack.enter_context(packets)
+            packets = self._stack.enter_context(self._socket(socket.AF_PACKET, socket.SOCK_RAW))
+            packets.bind((interface, 0))
+            self._sockets[interface] = packets
         for frame in frames:
             self._sockets[interface].send(frame)
 

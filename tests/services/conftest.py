@@ -1,11 +1,15 @@
 """Each server starts once a run. A test has its own topic, group and index prefix."""
 
 import os
+import tempfile
 import uuid
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
+from .appliance import ScaledOut
+from .bed import Bed
 from .pipeline import Pipeline, sample_eve
 from .servers import Elasticsearch, Kafka, OpenSearch
 
@@ -34,6 +38,20 @@ def new_prefix():
 def pipeline(kafka, elasticsearch, new_prefix, tmp_path, eventually):
     with ExitStack() as stack:
         yield Pipeline(kafka, elasticsearch, new_prefix(), tmp_path, eventually, stack)
+
+
+@pytest.fixture
+def bed(eventually):
+    # Not under pytest's own folder: a socket's path must be short, and `nobody` must reach it.
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        yield Bed(Path(folder), eventually, stack)
+
+
+@pytest.fixture
+def scaled_out(bed, pipeline):
+    """The whole appliance, of which nothing is started yet."""
+    with closing(ScaledOut(bed, pipeline)) as appliance:
+        yield appliance
 
 
 @pytest.fixture(scope="session")

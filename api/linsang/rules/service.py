@@ -15,6 +15,7 @@ from linsang.paging import read_cursor, write_cursor
 from linsang.problems import ProblemError
 from linsang.rules.archives import ArchiveError, rule_files
 from linsang.rules.models import RuleRow
+from linsang.rules.rulesets import Rulesets, rule_texts
 from linsang.rules.schemas import (
     Rule,
     RuleChanges,
@@ -34,16 +35,22 @@ class Rules:
     """The rules in use: the starter set, and local rules, which take precedence over it."""
 
     def __init__(
-        self, database: Database, folder: DataFolder, engine: Engine, starter_rules: Path
+        self,
+        database: Database,
+        folder: DataFolder,
+        engine: Engine,
+        starter_rules: Path,
+        rulesets: Rulesets,
     ) -> None:
         self._database = database
         self._folder = folder
         self._engine = engine
+        self._rulesets = rulesets
         self._stop = threading.Event()
         starter = Submission()
         starter.read(decode(starter_rules.read_bytes()))
         self._starter = {draft.identity: draft for draft in starter.drafts if draft.identity}
-        with database.write() as db:
+        with rulesets.change() as db:
             self._restore_starter(db)
 
     def stop(self) -> None:
@@ -100,7 +107,7 @@ class Rules:
             return Rule.model_validate(_find(db, gid, sid))
 
     def delete(self, gid: int, sid: int) -> None:
-        with self._database.write() as db:
+        with self._rulesets.change() as db:
             row = _find(db, gid, sid)
             if row.origin is not RuleOrigin.LOCAL:
                 raise ProblemError(
@@ -114,13 +121,7 @@ class Rules:
     def export(self, folder: Path) -> list[Path]:
         """Writes the rules in use as they are at this moment, a file for each origin."""
         with self._database.read() as db:
-            return [
-                _write(
-                    folder / f"{origin}.rules",
-                    db.scalars(select(RuleRow.text).filter_by(origin=origin).order_by(RuleRow.id)),
-                )
-                for origin in RuleOrigin
-            ]
+            return [_write(folder / name, rules) for name, rules in rule_texts(db)]
 
     def _add(self, submission: Submission, *, all_or_nothing: bool) -> RuleChanges:
         if not submission.drafts:
@@ -132,7 +133,7 @@ class Rules:
         accepted, faults = self._check(self._engine, submission.drafts, beside)
         repeats = len(submission.drafts) - len(accepted) - len(faults)
 
-        with self._database.write() as db:
+        with self._rulesets.change() as db:
             stored = {
                 Identity(gid, sid): (origin, rev, text)
                 for gid, sid, origin, rev, text in db.execute(

@@ -6,6 +6,8 @@ from pydantic import BaseModel, Field
 
 from linsang.paging import Page
 
+PCAP = {"application/vnd.tcpdump.pcap": {"schema": {"type": "string", "format": "binary"}}}
+
 
 class SensorState(StrEnum):
     STARTING = "starting"
@@ -24,11 +26,14 @@ class Sensor(BaseModel):
     name: str = Field(description="The `host` of its events.")
     state: SensorState
     problem: str | None = Field(description="Why it is not simply running.")
+    warnings: list[str] = Field(
+        default=[], description="What the engine has warned of in this run."
+    )
     last_seen: datetime | None
     interfaces: list[str]
     version: str | None
     ruleset: SensorRuleset
-    restarts: int = Field(description="Of the engine, since the agent started.")
+    restarts: int = Field(default=0, description="Of the engine, since the agent started.")
     counters: dict[str, Any] = Field(
         description="The engine's latest, as in a `stats` record, with each worker under `threads`."
     )

@@ -1,6 +1,132 @@
-from linsang.sensors.schemas import Sensor
+import logging
+import threading
+import time
+from http import HTTPStatus
+from typing import IO
+
+from sqlalchemy import select, update
+from sqlalchemy.exc import OperationalError
+
+from linsang.database import Database
+from linsang.problems import ProblemError
+from linsang.rules.rulesets import Rulesets
+from linsang.sensors.dispatch import Dispatch
+from linsang.sensors.enrolment import Enrolments, Sponsor
+from linsang.sensors.models import SensorRow
+from linsang.sensors.schemas import History, Sensor
+from linsang.sensors.standing import Standing
+from linsang_ingest.agent.messages import EngineState, Enrolment, SensorStatus
+
+_SAVE_SECONDS = 60
+
+_log = logging.getLogger(__name__)
 
 
 class Sensors:
+    """The enrolled sensors. What they report is in memory, and is saved once a minute."""
+
+    def __init__(
+        self, database: Database, rulesets: Rulesets, enrolments: Enrolments, dispatch: Dispatch
+    ) -> None:
+        self._database = database
+        self._rulesets = rulesets
+        self._enrolments = enrolments
+        self._dispatch = dispatch
+        self._lock = threading.Lock()
+        self._membership = threading.Lock()
+        self._saved: dict[str, tuple[float, EngineState]] = {}
+        self._own: str | None = None
+        with database.read() as db:
+            self._standings = {
+                row.name: Standing(
+                    row.name,
+                    SensorStatus.model_validate(row.status) if row.status else None,
+                    row.last_seen,
+                    heard=None,
+                )
+                for row in db.scalars(select(SensorRow))
+            }
+
     def reports(self) -> list[Sensor]:
-        return []
+        """By name."""
+        with self._lock:
+            return [self._report(name) for name in sorted(self._standings)]
+
+    def get(self, name: str) -> Sensor:
+        with self._lock:
+            return self._report(name)
+
+    def history(self, name: str, count: int) -> History:
+        return self._find(name).history.latest(count)
+
+    def packets(
+        self, name: str, flow_id: int, start: int | None = None, end: int | None = None
+    ) -> IO[bytes]:
+        """Asks a sensor for a flow's pcap, and waits for it. The caller closes the file.
+
+        Times are microseconds since 1970. Raises `ProblemError`, with 404 if nothing is kept.
+        """
+        standing = self._find(name)
+        stopped = standing.status.engine is EngineState.STOPPED
+        if stopped or not standing.is_in_touch(time.monotonic()):
+            raise ProblemError(
+                HTTPStatus.SERVICE_UNAVAILABLE,
+                f"The packets are on the sensor {name}, which is not in touch.",
+            )
+        return self._dispatch.packets(name, flow_id, start, end)
+
+    def enrol(self, sponsor: Sponsor, enrolment: Enrolment) -> None:
+        with self._membership:
+            self._welcome(self._enrolments.enrol(sponsor, enrolment))
+
+    def enrol_own(self, name: str) -> None:
+        self._welcome(self._enrolments.enrol_own(name))
+        self._own = name
+
+    def delete(self, name: str) -> None:
+        with self._membership:
+            self._find(name)
+            if name == self._own:
+                raise ProblemError(
+                    HTTPStatus.CONFLICT,
+                    f"{name} is the server's own sensor. First restart it without --interface.",
+                )
+            self._enrolments.revoke(name)
+            with self._lock:
+                del self._standings[name]
+        self._dispatch.wake(name)
+
+    def hear(self, name: str, status: SensorStatus) -> None:
+        clock = time.monotonic()
+        with self._lock:
+            standing = self._find(name)
+            standing.hear(status, clock)
+            when, engine = self._saved.get(name, (clock, None))
+            if due := engine is not status.engine or clock - when >= _SAVE_SECONDS:
+                self._saved[name] = clock, status.engine
+        if due:
+            self._save(standing)
+
+    def close(self) -> None:
+        for standing in list(self._standings.values()):
+            self._save(standing)
+
+    def _welcome(self, row: SensorRow) -> None:
+        with self._lock:
+            self._standings[row.name] = Standing(row.name, None, row.last_seen, time.monotonic())
+
+    def _save(self, standing: Standing) -> None:
+        news = {"last_seen": standing.last_seen, "status": standing.status.model_dump(mode="json")}
+        try:
+            with self._database.write() as db:
+                db.execute(update(SensorRow).filter_by(name=standing.name).values(news))
+        except OperationalError as error:
+            _log.warning("The status of %s was not saved: %s.", standing.name, error.orig)
+
+    def _report(self, name: str) -> Sensor:
+        return self._find(name).report(self._rulesets.newest.number, time.monotonic())
+
+    def _find(self, name: str) -> Standing:
+        if (standing := self._standings.get(name)) is None:
+            raise ProblemError(HTTPStatus.NOT_FOUND, "No sensor has that name.")
+        return standing

@@ -1,0 +1,126 @@
+"""How the live engine is called: what it needs of the machine, its settings and its command."""
+
+import json
+import os
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+from linsang_ingest.agent.folder import (
+    CACHE,
+    CONTROL_SOCKET,
+    PACKETS,
+    RULES,
+    RUN,
+    SPOOL,
+    SensorFolder,
+)
+from linsang_ingest.agent.messages import Ruleset
+from linsang_ingest.agent.settings import AgentError, Capture
+from linsang_ingest.engine import EVIDENCE
+from linsang_ingest.services import Subscription
+
+# The engine merges these in order, with --engine-config between them.
+_DEFAULTS, _MANAGED = "engine-defaults.json", "engine.json"
+_LOG = "outputs.0.eve-log"
+
+
+@dataclass(frozen=True)
+class Launch:
+    program: Path
+    folder: SensorFolder
+    name: str
+    capture: Capture
+    kafka: Subscription | None
+    """Without it, events stay in the spool for a reader on this machine."""
+
+    def check(self) -> None:
+        """Raises `AgentError` for what no restart would mend."""
+        if not (self.program.is_file() and os.access(self.program, os.X_OK)):
+            raise AgentError(f"There is no engine at {self.program}. Run `make engine`.")
+        present = [name for _, name in socket.if_nameindex()]
+        for interface in self.capture.interfaces:
+            try:
+                socket.if_nametoindex(interface)
+            except (OSError, ValueError):
+                raise AgentError(
+                    f'There is no interface "{interface}". This machine has: {", ".join(present)}.'
+                ) from None
+        if not self._may_capture():
+            raise AgentError(
+                "Capturing needs CAP_NET_RAW. Run as root, or give it to the engine with: "
+                f"sudo setcap cap_net_raw=ep {self.program}"
+            )
+
+    def command(self) -> list[str]:
+        command = [str(self.program), "--report", "-", "-l", RUN, "--cache-dir", CACHE]
+        extra = self.capture.engine_config
+        for file in (_DEFAULTS, *([extra.absolute()] if extra else []), _MANAGED):
+            command += ["--include", str(file)]
+        return command + [f"--af-packet={name}" for name in self.capture.interfaces]
+
+    def prepare(self, ruleset: Ruleset) -> None:
+        """Writes what the engine reads at its start and at each reload."""
+        root = self.folder.root
+        for stale in (root / RULES).iterdir():
+            if stale.name not in ruleset.files:
+                stale.unlink()
+        files = {root / RULES / name: text for name, text in ruleset.files.items()}
+        files[root / _DEFAULTS] = _json({**EVIDENCE})
+        files[root / _MANAGED] = _json(self._settings(ruleset))
+        for path, text in files.items():
+            self.folder.write(path, text.encode(), for_engine=True)
+
+    def _settings(self, ruleset: Ruleset) -> dict[str, object]:
+        capture = self.capture
+        settings: dict[str, object] = {
+            "sensor-name": self.name,
+            "bpf-filter": capture.filter,
+            "linsang.workers": capture.workers,
+            "run-as.user": capture.user,
+            "unix-command": {"enabled": True, "filename": CONTROL_SOCKET},
+            "vars.address-groups": ruleset.address_groups,
+            "default-rule-path": RULES,
+            "rule-files": list(ruleset.files),
+            "linsang.ruleset": ruleset.number,
+            f"{_LOG}.filetype": "kafka" if self.kafka else "spool",
+            f"{_LOG}.spool": {"dir": SPOOL, "limit": capture.spool_size},
+            f"{_LOG}.kafka": self.kafka and _kafka(self.kafka),
+            "linsang.packet-store": {
+                "enabled": capture.packet_store_size > 0,
+                "dir": PACKETS,
+                "limit": capture.packet_store_size,
+            },
+        }
+        return {key: value for key, value in settings.items() if value is not None}
+
+    def _may_capture(self) -> bool:
+        try:
+            socket.socket(socket.AF_PACKET, socket.SOCK_RAW).close()
+        except PermissionError:
+            try:
+                os.getxattr(self.program, "security.capability")
+            except OSError:
+                return False
+        return True
+
+
+def _kafka(kafka: Subscription) -> dict[str, object]:
+    security = kafka.security
+    settings: dict[str, object] = {"brokers": kafka.brokers, "topic": kafka.topic}
+    if security.tls or security.ca:
+        settings["tls.enabled"] = True
+    if security.ca:
+        settings["tls.ca"] = str(security.ca.absolute())
+    if security.user:
+        settings["sasl"] = {
+            "mechanism": security.mechanism,
+            "user": security.user,
+            "password": security.password,
+        }
+    return settings
+
+
+def _json(settings: dict[str, object]) -> str:
+    """YAML has no escapes in pairs, as JSON would write for a character beyond U+FFFF."""
+    return json.dumps(settings, indent=2, ensure_ascii=False)

@@ -1,0 +1,102 @@
+"""One run of the live engine. It never outlives its agent by more than a clean stop."""
+
+import fcntl
+import json
+import os
+import signal
+import socket
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any
+
+from linsang_ingest.agent.folder import CONTROL_SOCKET, RUN, descriptor_of
+from linsang_ingest.engine.process import Ending
+
+_ANSWER_SECONDS = 2
+_STOP_SECONDS = 20
+_LONGEST_ANSWER = 16 << 20
+
+
+class LiveEngine:
+    def __init__(self, command: Sequence[str], folder: Path, lock: IO[str]) -> None:
+        """The engine holds `lock` too, so that a later agent can wait for its end."""
+        self._run = folder / RUN
+        self._messages: SimpleQueue[dict[str, Any]] = SimpleQueue()
+        theirs, ours = os.pipe()
+        self._lifeline = os.fdopen(ours, "wb")
+        with os.fdopen(theirs, "rb") as lifeline:
+            self._process = subprocess.Popen(
+                command,
+                cwd=folder,
+                stdin=lifeline,
+                stdout=subprocess.PIPE,
+                pass_fds=[lock.fileno()],
+                env={k: v for k, v in os.environ.items() if not k.startswith("LINSANG_")}
+                | {"TZ": "UTC"},
+                # Ctrl-C is for the agent, which stops the engine itself.
+                start_new_session=True,
+            )
+            # The kernel sends SIGTERM when our end of the pipe closes, however we die. A
+            # parent-death signal would not do: it is cleared when the engine changes its user.
+            fcntl.fcntl(lifeline, fcntl.F_SETOWN, self._process.pid)
+            fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGTERM)
+            fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        Thread(target=self._read_report, name="engine report", daemon=True).start()
+
+    def message(self, timeout: float) -> dict[str, Any] | None:
+        """The next of its report. The last is `{"type": "ended", "message": ...}`."""
+        try:
+            return self._messages.get(timeout=timeout)
+        except Empty:
+            return None
+
+    def reload(self) -> None:
+        self._process.send_signal(signal.SIGUSR2)
+
+    def counters(self) -> dict[str, Any] | None:
+        """None if it does not answer."""
+        with (
+            suppress(OSError, ValueError),
+            descriptor_of(self._run) as run,
+            socket.socket(socket.AF_UNIX) as control,
+        ):
+            control.settimeout(_ANSWER_SECONDS)
+            # A socket's own path may have only 107 bytes.
+            control.connect(f"/proc/self/fd/{run}/{CONTROL_SOCKET}")
+            with control.makefile("rb") as answers:
+                for request in ({"version": "0.2"}, {"command": "dump-counters"}):
+                    control.sendall(json.dumps(request).encode() + b"\n")
+                    answer = json.loads(answers.readline(_LONGEST_ANSWER))
+            match answer:
+                case {"return": "OK", "message": dict(counters)}:
+                    return counters
+        return None
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def close(self) -> None:
+        """Lets it analyse what it has captured and end its flows, unless that takes too long."""
+        self._process.terminate()
+        try:
+            self._process.wait(_STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._lifeline.close()
+        with suppress(OSError):
+            (self._run / CONTROL_SOCKET).unlink()
+
+    def _read_report(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as report:
+            for line in report:
+                with suppress(ValueError):
+                    self._messages.put(json.loads(line))
+        status = self._process.wait()
+        how = Ending(status, "").explain() if status else "The engine was told to stop."
+        self._messages.put({"type": "ended", "message": how})
