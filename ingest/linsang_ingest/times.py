@@ -15,6 +15,10 @@ EARLIEST = 0
 LATEST = from_datetime(datetime.max.replace(tzinfo=UTC))
 
 
+def now() -> int:
+    return from_datetime(datetime.now(UTC))
+
+
 def to_datetime(time: int) -> datetime:
     return _EPOCH + clamp(time) * _MICROSECOND
 

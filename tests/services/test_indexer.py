@@ -47,7 +47,7 @@ def test_each_event_is_stored_once_when_the_indexer_is_killed(
     pipeline, eve, elasticsearch, eventually
 ):
     def stored():
-        found = elasticsearch.request("GET", f"/{pipeline.name}.*/_stats/indexing")
+        found = elasticsearch.request("GET", f"/{pipeline.name}.live.*/_stats/indexing")
         return found["_all"]["primaries"].get("indexing", {}).get("index_total", 0)
 
     lines = copies(eve, range(25_000 // len(eve) + 1))
@@ -99,9 +99,9 @@ def test_a_cluster_that_was_emptied_gets_its_mappings_again(pipeline, elasticsea
     pipeline.start_indexer()
     pipeline.send([(FOREIGN, "k", None)])
     pipeline.drained()
-    [index] = elasticsearch.request("GET", f"/{pipeline.name}.*/_alias")
+    [index] = elasticsearch.request("GET", f"/{pipeline.name}.live.*/_alias")
     mapping = elasticsearch.request("GET", f"/{index}/_mapping")
-    for path in (f"/{index}", f"/_index_template/{pipeline.name}.*"):
+    for path in (f"/{index},{pipeline.name}.spans", f"/_index_template/{pipeline.name}.*"):
         elasticsearch.request("DELETE", path)
     pipeline.send([(FOREIGN, "k", None)])
     assert len(pipeline.drained()) == 1

@@ -52,6 +52,9 @@ def test_each_way_of_signing_in_can_do_all_that_the_store_does(secured, way):
                 sink.append(one_event(way))
         assert store.search(Selection(way), Order.ASCENDING, 1).total == 1
         store.drop(way)
+        store.upkeep.limit_segments(1)
+        assert sum(arrivals.stored.total() for arrivals in store.upkeep.arrivals({})) == 1
+        store.upkeep.remove(*store.upkeep.usage().holdings, lambda: None)
         assert store.search(Selection(way), Order.ASCENDING, 1).total == 0
 
 

@@ -1,6 +1,8 @@
 """The suite that every store must pass, on Elasticsearch; and what only this store has."""
 
+import shutil
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -56,6 +58,7 @@ def test_indices_are_named_for_their_time_and_stats_have_their_own(named, elasti
         f"{prefix}.live.20240501t180000z-21600",
         f"{prefix}.stats.20240501t000000z-86400",
         f"{prefix}.positions",
+        f"{prefix}.spans",
     }
 
 
@@ -87,8 +90,39 @@ def test_a_record_too_large_for_the_cluster_is_rejected_alone(store, batch):  # 
     assert [(r.offset, r.reason[:9]) for r in store.rejected(None, 5)] == [(1, "too_large")]
 
 
-def test_a_ranking_of_very_many_values_estimates_their_number(store, batch):  # noqa: F811
-    store.live().append(batch(*({"flow_id": n} for n in [*range(12_000), 11_999])))
-    ranking = store.top(Selection(), find_fields("flow_id"), 1)
-    assert ranking.values == [(11_999, 2)]
-    assert ranking.distinct == pytest.approx(12_000, rel=0.02)
+def test_a_busy_link_gets_shorter_indices_and_a_resent_event_still_meets_its_twin(
+    named,
+    open_store,
+    batch,  # noqa: F811
+):
+    def at(hours):
+        return batch({"timestamp": (now + timedelta(hours=hours)).isoformat()}, start=hours)
+
+    (store, prefix), now = named, datetime.now(UTC)
+    store.live().append(at(0))
+    store.upkeep.limit_segments(1)
+    store.live().append(at(7))
+    store.upkeep.limit_segments(1 << 30)
+    with closing(open_store(prefix)) as other:
+        assert [other.live().append(at(hours)).duplicates for hours in (0, 7, 14)] == [1, 1, 0]
+    holdings = sorted(store.upkeep.usage().holdings, key=lambda holding: holding.start)
+    assert [holding.name.rpartition("-")[2] for holding in holdings] == ["21600", "300", "21600"]
+
+
+@pytest.mark.parametrize("mark", ["{free}b", "99.5%", "0.995"])
+def test_the_clusters_room_ends_at_its_high_watermark(store, elasticsearch, mark):
+    def configure(settings):
+        named = {f"cluster.routing.allocation.disk.{key}": value for key, value in settings.items()}
+        elasticsearch.request("PUT", "/_cluster/settings", json={"persistent": named})
+
+    whole = store.upkeep.usage().disk
+    assert whole.size == shutil.disk_usage(elasticsearch.folder).total
+    kept_free = whole.size // 200
+    levels = ("low", "high", "flood_stage")
+    marks = {f"watermark.{level}": mark.format(free=kept_free) for level in levels}
+    settings = marks | {"threshold_enabled": True}
+    configure(settings)
+    try:
+        assert whole.free - store.upkeep.usage().disk.free == pytest.approx(kept_free, rel=0.5)
+    finally:
+        configure(dict.fromkeys(settings))

@@ -4,6 +4,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from linsang.accounts.callers import Viewer
+from linsang.events.periods import Period
 from linsang.events.schemas import EventPage, FieldPage, Histogram, QueryProblem, TopValues
 from linsang.events.service import Events, describe_fields
 from linsang.paging import Cursor, Limit
@@ -22,18 +23,13 @@ Service = Annotated[Events, provided(Events)]
 def _selection(
     _: Viewer,
     events: Service,
+    period: Period,
     q: Annotated[str, Query(description="A query; empty matches every event.")] = "",
     investigation: Annotated[
         str | None, Query(description="An investigation's id. Without it, live data.")
     ] = None,
-    start: Annotated[
-        str | None, Query(alias="from", description="ISO 8601, inclusive; UTC if it has no zone.")
-    ] = None,
-    end: Annotated[
-        str | None, Query(alias="to", description="ISO 8601, inclusive; UTC if it has no zone.")
-    ] = None,
 ) -> Selection:
-    return events.select(q, investigation, start, end)
+    return events.select(q, investigation, *period)
 
 
 Selected = Annotated[Selection, Depends(_selection)]

@@ -1,5 +1,4 @@
 import math
-import re
 from http import HTTPStatus
 
 from linsang.database import now
@@ -26,8 +25,6 @@ _ROUND_SECONDS = (
     *(n * _MINUTE for n in (1, 2, 5, 10, 15, 30)),
     *(n * _HOUR for n in (1, 2, 3, 6, 12)),
 )
-# A time copied from an event into a URL arrives with the plus of its zone turned into a space.
-_LOST_PLUS = re.compile(r"(?<=:[0-9]{2})((?:\.[0-9]+)?) (?=[0-9]{2}:?[0-9]{2}$)")
 
 
 class Events:
@@ -35,19 +32,13 @@ class Events:
         self._store = store
         self._investigations = investigations
 
-    def select(
-        self, query: str, investigation: str | None, start: str | None, end: str | None
-    ) -> Selection:
+    def select(self, query: str, investigation: str | None, start: int, end: int) -> Selection:
         try:
             condition = parse(query)
         except QueryError as error:
             raise _bad_query(error) from error
-        first = _time("from", start) if start else times.EARLIEST
-        last = _time("to", end) if end else times.LATEST
-        if first > last:
-            raise ProblemError(HTTPStatus.BAD_REQUEST, "`from` is later than `to`.")
         space = self._investigations.get(investigation).id if investigation else None
-        return Selection(space, condition, first, last)
+        return Selection(space, condition, start, end)
 
     def search(
         self, selection: Selection, order: Order, limit: int, cursor: str | None
@@ -103,15 +94,6 @@ def _interval(first: int, last: int, buckets: int) -> int:
     seconds = (last - first) / times.SECOND / buckets
     whole_days = math.ceil(seconds / _DAY) * _DAY
     return next((n for n in _ROUND_SECONDS if n >= seconds), whole_days) * times.SECOND
-
-
-def _time(parameter: str, text: str) -> int:
-    try:
-        return times.clamp(times.parse(_LOST_PLUS.sub(r"\1+", text)))
-    except ValueError:
-        raise ProblemError(
-            HTTPStatus.BAD_REQUEST, f"`{parameter}` must be a time such as 2024-05-01T12:00:00Z."
-        ) from None
 
 
 def _fields(name: str) -> tuple[Field, ...]:

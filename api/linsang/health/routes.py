@@ -1,10 +1,12 @@
 from http import HTTPStatus
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
 from linsang import __version__
+from linsang.accounts.callers import Viewer
+from linsang.health.diagnosis import Diagnosis
+from linsang.health.schemas import Health, Stages
 from linsang.investigations.queue import JobQueue
 from linsang.pipeline.service import Pipeline
 from linsang.problems import ProblemError
@@ -12,11 +14,6 @@ from linsang.routing import provided
 
 router = APIRouter(tags=["health"])
 ALSO_AT_THE_ROOT = True
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
-    version: str
 
 
 @router.get("/health")
@@ -33,3 +30,9 @@ def get_health(
             HTTPStatus.SERVICE_UNAVAILABLE, "The store cannot be used. /api/v1/pipeline says why."
         )
     return Health(status="ok", version=__version__)
+
+
+@router.get("/health/stages")
+def get_stages(_: Viewer, diagnosis: Annotated[Diagnosis, provided(Diagnosis)]) -> Stages:
+    """Which stage between the wire and the disk is failing, and how much waits because of it."""
+    return diagnosis.stages()

@@ -1,5 +1,5 @@
-from linsang.pipeline.schemas import KafkaState, PipelineState, StoreState
-from linsang_ingest.kafka.clients import BrokerError
+from linsang.pipeline.progress import Progress, ProgressWatch, read_kafka
+from linsang.pipeline.schemas import PipelineState, StoreState
 from linsang_ingest.kafka.topics import Topics
 from linsang_ingest.services import Subscription
 from linsang_ingest.stores import Store, StoreError
@@ -10,10 +10,15 @@ class Pipeline:
     def __init__(self, store: Store, subscription: Subscription | None) -> None:
         self._store = store
         self._topics = Topics(subscription) if subscription else None
+        self.watch = ProgressWatch(subscription) if subscription else None
 
     def state(self) -> PipelineState:
-        kafka = _kafka_state(self._topics) if self._topics else None
+        kafka = read_kafka(self._topics)[0] if self._topics else None
         return PipelineState(store=self.store_state(), kafka=kafka)
+
+    def progress(self) -> Progress | None:
+        """As last seen, so it never waits for Kafka. `None` without Kafka."""
+        return self.watch.latest if self.watch else None
 
     def store_state(self) -> StoreState:
         remote = isinstance(self._store, ElasticsearchStore)
@@ -23,14 +28,3 @@ class Pipeline:
         except StoreError as error:
             state.error = str(error)
         return state
-
-
-def _kafka_state(topics: Topics) -> KafkaState:
-    events = topics.subscription
-    state = KafkaState(topic=events.topic, backlog=None, dead_letters=None, error=None)
-    try:
-        state.backlog = topics.backlog(events)
-        state.dead_letters = topics.backlog(events.dead_letters)
-    except BrokerError as error:
-        state.error = str(error)
-    return state

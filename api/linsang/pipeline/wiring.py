@@ -1,3 +1,4 @@
+from linsang.periodic import every
 from linsang.pipeline.service import Pipeline
 from linsang.services import Services
 from linsang.settings import Settings, StartupError
@@ -6,6 +7,8 @@ from linsang_ingest.kafka.clients import BrokerError
 
 def start(services: Services) -> None:
     try:
-        services.add(Pipeline(services.store, services[Settings].kafka))
+        pipeline = services.add(Pipeline(services.store, services[Settings].kafka))
     except BrokerError as error:
         raise StartupError(str(error)) from error
+    if pipeline.watch:
+        services.stack.enter_context(every(2, pipeline.watch.look, "The watch on Kafka"))

@@ -21,7 +21,10 @@ _log = logging.getLogger(__name__)
 class _PatientSink:
     """Does not return until each line is in the store or among the dead letters."""
 
-    def __init__(self, store: ElasticsearchStore, source: KafkaSource, stop: Event) -> None:
+    def __init__(
+        self, store: ElasticsearchStore, source: KafkaSource, stop: Event, replaying: bool
+    ) -> None:
+        self._replaying = replaying
         self._store = store
         self._source = source
         self._stop = stop
@@ -35,6 +38,11 @@ class _PatientSink:
         if faults:
             persist(partial(self._source.set_aside, batch, faults), self._stop)
             _log.warning("Dead letters: %d. The first: %s", len(faults), faults[min(faults)])
+        if self._replaying:
+            stored = [number for number in range(len(batch.lines)) if number not in faults]
+            persist(partial(self._store.note_replayed, batch, stored), self._stop)
+        elif faults:
+            persist(partial(self._store.note_rejected, batch, faults), self._stop)
         self.total += tally
         return tally
 
@@ -52,7 +60,7 @@ def follow(subscription: Subscription, store: ElasticsearchStore, stop: Event) -
         return Tally()
     with closing(KafkaSource(topics, subscription, stop)) as source:
         source.follow()
-        return _drain(source, store, stop)
+        return _drain(source, store, stop, replaying=False)
 
 
 def replay(subscription: Subscription, store: ElasticsearchStore, stop: Event) -> Tally:
@@ -65,11 +73,11 @@ def replay(subscription: Subscription, store: ElasticsearchStore, stop: Event) -
     waiting = topics.waiting(subscription.dead_letters)
     with closing(KafkaSource(topics, subscription.dead_letters, stop)) as source:
         source.read_only(waiting)
-        return _drain(source, store, stop)
+        return _drain(source, store, stop, replaying=True)
 
 
-def _drain(source: KafkaSource, store: ElasticsearchStore, stop: Event) -> Tally:
-    sink = _PatientSink(store, source, stop)
+def _drain(source: KafkaSource, store: ElasticsearchStore, stop: Event, replaying: bool) -> Tally:
+    sink = _PatientSink(store, source, stop, replaying)
     with suppress(StoppedError):
         index(source, sink)
     return sink.total

@@ -1,11 +1,12 @@
 """EVE records from a topic, one to a message."""
 
-import codecs
 import logging
 import time
-from collections.abc import Iterator, Mapping
-from functools import cache
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from threading import Event
+from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
@@ -23,6 +24,21 @@ _REPEAT_SECONDS = 60
 _log = logging.getLogger(__name__)
 
 
+class _Identities(Sequence[str]):
+    """Works each out when it is asked for. The engine's own records never need one."""
+
+    def __init__(self, identify: Callable[[int], str], length: int) -> None:
+        self._identify = identify
+        self._numbers = range(length)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, at: int | slice) -> Any:
+        chosen = self._numbers[at]
+        return self._identify(chosen) if isinstance(chosen, int) else [*map(self._identify, chosen)]
+
+
 class KafkaSource:
     """Its position is its group's, in Kafka: asking for the next batch commits the one before."""
 
@@ -32,6 +48,7 @@ class KafkaSource:
         self._stop = stop
         self._dead_letters = DeadLetters(topics.subscription)
         self._messages: list[Message] = []
+        self._generation: str | None = None
         self._ends: dict[int, int] | None = None
         self._quiet_until: dict[int, float] = {}
         self._consumer = Consumer(
@@ -65,11 +82,16 @@ class KafkaSource:
 
     def batches(self, position: str | None) -> Iterator[Batch]:
         while not self._stop.is_set() and self._ends != {}:
-            self._messages = self._receive()
+            self._messages, self._generation = self._receive(), None
             if self._messages:
                 offsets = [message.offset() or 0 for message in self._messages]
-                lines = [_line(message.value() or b"") for message in self._messages]
-                yield Batch(self.name, lines, offsets, "", persist(self._identities, self._stop))
+                yield Batch(
+                    self.name,
+                    _lines(self._messages),
+                    offsets,
+                    "",
+                    _Identities(self._identify, len(offsets)),
+                )
                 self._commit()
 
     def set_aside(self, batch: Batch, faults: Mapping[int, str]) -> None:
@@ -101,12 +123,13 @@ class KafkaSource:
             self._quiet_until[error.code()] = now + _REPEAT_SECONDS
             _log.warning("Kafka: %s", error.str())
 
-    def _identities(self) -> list[str]:
-        generation = cache(lambda: self._topics.generation(self.name))
-        return [
-            _stated_identity(message) or f"{generation()}-{message.partition()}-{message.offset()}"
-            for message in self._messages
-        ]
+    def _identify(self, number: int) -> str:
+        message = self._messages[number]
+        if stated := _stated_identity(message):
+            return stated
+        if self._generation is None:
+            self._generation = persist(partial(self._topics.generation, self.name), self._stop)
+        return f"{self._generation}-{message.partition()}-{message.offset()}"
 
     def _commit(self) -> None:
         last = {message.partition() or 0: message for message in self._messages}
@@ -130,9 +153,9 @@ def _before(ends: dict[int, int], messages: list[Message]) -> list[Message]:
     return kept
 
 
-def _line(value: bytes) -> bytes:
+def _lines(messages: list[Message]) -> list[bytes]:
     # To JSON a carriage return is all that a line feed is, and it does not end a line.
-    return value.removeprefix(codecs.BOM_UTF8).replace(b"\n", b"\r")
+    return [(m.value() or b"").removeprefix(BOM_UTF8).replace(b"\n", b"\r") for m in messages]
 
 
 def _stated_identity(message: Message) -> str | None:

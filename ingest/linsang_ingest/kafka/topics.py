@@ -87,7 +87,8 @@ class Topics:
         return sum(map(len, self.waiting(subscription).values()))
 
     def _connect(self) -> AdminClient:
-        settings = client_settings(self.subscription) | {"error_cb": self._complaints.append}
+        settings = client_settings(self.subscription)
+        settings["error_cb"] = self._complaints.append
         return AdminClient(settings)
 
     @contextmanager

@@ -15,6 +15,7 @@ from linsang_ingest import times
 from linsang_ingest.fields import Field
 from linsang_ingest.query.tree import EVERYTHING, Condition
 from linsang_ingest.sources import Batch
+from linsang_ingest.stores.upkeep import Upkeep
 
 Value = str | int | bool
 """A field's value as a query would spell it: addresses and times are text."""
@@ -103,6 +104,9 @@ class Sink(Protocol):
 
 class Store(Protocol):
     """Safe to use from several threads. A space that was never written is empty."""
+
+    @property
+    def upkeep(self) -> Upkeep: ...
 
     def check(self) -> None:
         """Raises `StoreError` unless the store can be used now."""

@@ -1,5 +1,6 @@
 """What every store must do. `tests/services` runs this again, with its own `open_store`."""
 
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
@@ -361,3 +362,58 @@ def test_an_investigation_is_replaced_whole_or_not_at_all(store, batch):
     assert events(store) == events(store, "other") == []
     store.drop("case")
     assert flows() == []
+
+
+def arrived(store, marks):
+    """What is new, added up. Moves the marks on."""
+    stored, rejected, stats = Counter(), Counter(), []
+    for arrivals in store.upkeep.arrivals(marks):
+        marks[arrivals.segment] = arrivals.mark
+        stored.update(arrivals.stored)
+        rejected.update(arrivals.rejected)
+        stats += [record["stats"] for record in arrivals.stats]
+    return stored, rejected, stats
+
+
+def test_each_arrival_is_counted_once_by_sensor_and_minute(store, batch):
+    noon, marks = times.parse("2024-05-01T12:00") // times.SECOND, {}
+    early = {"host": "a", "timestamp": "2024-05-01T01:00:59.999999+0000"}
+    torn = b'{"timestamp":"2024-05-01T12:01:07.000000+0000","host":"b","event_ty'
+    first = batch(
+        {"host": "a"}, {"host": "a"}, {}, torn, {"event_type": "stats", "stats": {"n": 1}}
+    )
+    assert arrived(store, marks) == ({}, {}, [])
+    store.live().append(first)
+    stored = {("a", noon): 2, ("", noon): 1}
+    assert arrived(store, marks) == (stored, {("b", noon + 60): 1}, [{"n": 1}])
+
+    store.live().append(replace(first, lines=first.lines[:3], offsets=range(3)))
+    store.live().append(batch({"host": "a"}, early, start=5))
+    with store.stage("case") as sink:
+        sink.append(batch({}, b"junk"))
+    assert arrived(store, marks) == ({("a", noon): 1, ("a", noon - 11 * 3600): 1}, {}, [])
+    assert arrived(store, marks) == ({}, {}, [])
+
+
+def test_a_removed_segment_takes_only_its_own_events_and_can_be_written_again(store, batch):
+    old, marks, seen = {"timestamp": "2024-04-01T00:00:00Z"}, {}, []
+    store.live().append(batch(old, {}))
+    with store.stage("case") as sink:
+        sink.append(batch(old))
+    usage = store.upkeep.usage()
+    oldest, newest = sorted(usage.holdings, key=lambda holding: holding.start)
+    assert oldest.start <= times.parse(old["timestamp"]) <= oldest.end < newest.start
+    assert min(oldest.size, newest.size, usage.investigations) > 0
+
+    store.upkeep.remove(oldest, lambda: seen.append(arrived(store, marks)[0].total()))
+    assert (seen, len(events(store)), len(events(store, "case"))) == ([2], 1, 1)
+    assert store.live().append(batch(old, start=2)).events == {"flow": 1}
+    assert arrived(store, marks)[0].total() == 1
+
+
+def test_a_ranking_of_very_many_values_is_exact(store, batch):
+    store.live().append(batch(*({"flow_id": n} for n in [*range(21_000), 20_999])))
+    later = {"timestamp": "2024-06-01T00:00:00Z"}
+    store.live().append(batch(*(later | {"flow_id": n} for n in (15_000, 21_000)), source="other"))
+    ranking = store.top(Selection(), find_fields("flow_id"), 3)
+    assert (ranking.distinct, ranking.values) == (21_001, [(15_000, 2), (20_999, 2), (0, 1)])

@@ -94,7 +94,7 @@ class Cluster:
             answer = msgspec.json.decode(response.content)
         except msgspec.DecodeError:
             answer = None
-        if response.is_success and isinstance(answer, dict):
+        if response.is_success and isinstance(answer, list if path.startswith("/_cat") else dict):
             return answer
         raise self._failure(response, answer.get("error") if isinstance(answer, dict) else None)
 

@@ -7,7 +7,7 @@ do fit, and the whole record as text in `linsang.original`.
 
 import json
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -38,7 +38,42 @@ class Event(msgspec.Struct, gc=False):
     document: bytes
 
 
+_Never = Annotated[int, msgspec.Meta(ge=1, le=0)]
+
+
+class _PlainAddition(msgspec.Struct, gc=False):
+    id: Annotated[str, msgspec.Meta(min_length=1)]
+    # Any value at all under one of `_OUR_KEYS` fails to decode.
+    original: _Never = 0
+    either: _Never = 0
+    rejected: _Never = 0
+
+
+class _Plain(msgspec.Struct, gc=False):
+    timestamp: str
+    event_type: str
+    linsang: _PlainAddition
+
+
+_skim_plain = msgspec.json.Decoder(_Plain).decode
 _skim = msgspec.json.Decoder(_Skimmed).decode
+
+
+def skim_plain(line: bytes) -> tuple[str, int, str] | None:
+    """The identity, second and type of a record as the engine writes it, which is its own document.
+
+    A short cut: where it gives an answer, `read` would give the same.
+    """
+    try:
+        if not line.isascii() or (_BACKSLASH in line and b"\\u" in line):
+            msgspec.json.decode(line)
+        plain = _skim_plain(line)
+        moment = datetime.fromisoformat(plain.timestamp)
+    except (*_UNREADABLE, ValueError):
+        return None
+    if moment.tzinfo and 0 <= (second := moment.timestamp()) < _END_SECONDS:
+        return plain.linsang.id, int(second), plain.event_type
+    return None
 
 
 def read(line: bytes, fallback_identity: str) -> Event:

@@ -14,11 +14,11 @@ from linsang_ingest.stores.elasticsearch.cluster import Cluster
 
 FORMAT = 1
 
-# Short enough to free space within a day; long enough for months within a node's 1,000 shards.
-_EVENT_SECONDS = 6 * 3600
-_STATS_SECONDS = 24 * 3600
+STATS_SECONDS = 24 * 3600
+_PERIOD = re.compile(r"([0-9]{8}t[0-9]{6}z)-([0-9]+)")
 _PART = re.compile(r"[0-9a-z][0-9a-z_-]{0,63}")
 _SETTINGS = {
+    "number_of_shards": 1,
     "auto_expand_replicas": "0-1",
     "mapping.ignore_malformed": True,
     # The API's longest page, and one more to learn whether another follows.
@@ -28,7 +28,7 @@ _SETTINGS = {
 }
 _TEMPLATES = {
     "events": (["live.*", "analysis.*"], mappings.EVENTS),
-    "bookkeeping": (["stats.*", "rejected", "positions"], mappings.BOOKKEEPING),
+    "bookkeeping": (["stats.*", "rejected", "positions", "spans"], mappings.BOOKKEEPING),
 }
 
 
@@ -43,11 +43,25 @@ class Indices:
                 "and starts with a letter or digit."
             )
 
-    def live(self, time: int, stats: bool) -> str:
-        """Follows from the event alone, so that one that is sent again meets its twin."""
-        kind, seconds = ("stats", _STATS_SECONDS) if stats else ("live", _EVENT_SECONDS)
+    def live(self, kind: str, time: int, seconds: int) -> str:
+        """The index of this kind and span that holds a time."""
         start = times.to_datetime(time - time % (seconds * times.SECOND))
         return f"{self.prefix}.{kind}.{start:%Y%m%dt%H%M%Sz}-{seconds}"
+
+    def kind_of(self, name: str) -> str:
+        return name.split(".")[1]
+
+    def period_of(self, name: str) -> tuple[int, int] | None:
+        """The first and last time of an index of live events or stats."""
+        found = _PERIOD.fullmatch(name.split(".", 2)[-1])
+        if not found or self.kind_of(name) not in ("live", "stats"):
+            return None
+        start = times.parse(found[1].upper())
+        return start, start + int(found[2]) * times.SECOND - 1
+
+    @property
+    def spans(self) -> str:
+        return f"{self.prefix}.spans"
 
     @property
     def rejected(self) -> str:

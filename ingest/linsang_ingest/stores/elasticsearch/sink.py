@@ -8,7 +8,7 @@ position. After a crash in between, the batch comes again, and what was stored i
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -19,59 +19,65 @@ from linsang_ingest.sources import Batch
 from linsang_ingest.stores import Rejection, StoreError, Tally
 from linsang_ingest.stores.elasticsearch import bulk, documents
 from linsang_ingest.stores.elasticsearch.cluster import Cluster
-from linsang_ingest.stores.elasticsearch.documents import Event, NoEventError
-from linsang_ingest.stores.elasticsearch.indices import Indices
+from linsang_ingest.stores.elasticsearch.documents import NoEventError
+from linsang_ingest.stores.elasticsearch.indices import STATS_SECONDS, Indices
+from linsang_ingest.stores.elasticsearch.spans import Spans
+from linsang_ingest.stores.upkeep import attribute
 
 # A line may have been rejected for its size.
 _LONGEST_KEPT = 1 << 20
 
-Placement = Callable[[Event], bytes]
-"""Makes the bulk item that puts an event where it belongs."""
+REJECTED, REPLAYED = "rejected", "replayed"
+
+Placement = Callable[[int, bool], bytes]
+"""The index for an event of this Unix second, or for a stats record."""
 
 
 def write(
-    cluster: Cluster, batch: Batch, place: Placement, refresh: bool = False
+    cluster: Cluster, batch: Batch, place: Placement, refresh: bool = False, staged: bool = False
 ) -> tuple[Tally, dict[int, str]]:
     """Stores a batch's events. Also returns why each other line was rejected, by its number."""
     faults: dict[int, str] = {}
-    events: dict[int, Event] = {}
-    for number, (line, identity) in enumerate(zip(batch.lines, batch.fallbacks(), strict=True)):
-        try:
-            events[number] = documents.read(line, identity)
-        except NoEventError as error:
-            faults[number] = str(error)
-
     stored: Counter[str] = Counter()
+    fallbacks = cache(batch.fallbacks)
 
-    def send(chosen: Mapping[int, Event]) -> dict[int, str]:
-        declined = bulk.create(cluster, list(map(place, chosen.values())), refresh)
-        numbers, types = list(chosen), [event.type for event in chosen.values()]
+    def send(numbers: Iterable[int], reshape: bool) -> dict[int, str]:
+        sent, types, items = [], [], []
+        for number in numbers:
+            line = document = batch.lines[number]
+            if not reshape and (plain := documents.skim_plain(line)):
+                identity, second, kind = plain
+            else:
+                try:
+                    event = documents.read(line, fallbacks()[number])
+                    document = documents.stand_in(event, line) if reshape else event.document
+                except NoEventError as error:
+                    faults[number] = str(error)
+                    continue
+                identity, second, kind = event.identity, event.second, event.type
+            if staged and kind == "stats":
+                document = b'{"linsang":{"stats":%b}}' % document
+            sent.append(number)
+            types.append(kind)
+            items.append(bulk.creation(place(second, kind == "stats"), identity, document))
+        declined = bulk.create(cluster, items, refresh)
         stored.update(types)
         stored.subtract(types[item] for item in (*declined.duplicates, *declined.refused))
-        return {numbers[item]: reason for item, reason in declined.refused.items()}
+        return {sent[item]: reason for item, reason in declined.refused.items()}
 
-    reshaped: dict[int, Event] = {}
-    for number in send(events):
-        try:
-            events[number].document = documents.stand_in(events[number], batch.lines[number])
-            reshaped[number] = events[number]
-        except NoEventError as error:
-            faults[number] = str(error)
-    faults |= send(reshaped)
+    refused = send(range(len(batch.lines)), reshape=False)
+    faults |= send(refused, reshape=True)
 
     duplicates = len(batch.lines) - stored.total() - len(faults)
     stats = stored.pop("stats", 0)
     return Tally(+stored, stats, duplicates, len(faults)), faults
 
 
-def place_live(indices: Indices) -> Placement:
+def place_live(indices: Indices, spans: Spans) -> Placement:
     @cache
-    def index_of(hour: int, stats: bool) -> bytes:
-        return indices.live(hour * 3600 * times.SECOND, stats).encode()
-
-    def place(event: Event) -> bytes:
-        index = index_of(event.second // 3600, event.type == "stats")
-        return bulk.creation(index, event.identity, event.document)
+    def place(second: int, stats: bool) -> bytes:
+        span = STATS_SECONDS if stats else spans.of_hour(second // 3600)
+        return indices.live("stats" if stats else "live", second * times.SECOND, span).encode()
 
     return place
 
@@ -79,17 +85,19 @@ def place_live(indices: Indices) -> Placement:
 class LiveSink:
     """What it has stored can be searched at once."""
 
-    def __init__(self, cluster: Cluster, indices: Indices) -> None:
+    def __init__(self, cluster: Cluster, indices: Indices, spans: Spans) -> None:
         self._cluster = cluster
         self._indices = indices
+        self._spans = spans
 
     def position(self, source: str) -> str | None:
         found = self._cluster.find(self._path_of(source))
         return found["_source"]["position"] if found else None
 
     def append(self, batch: Batch) -> Tally:
-        tally, faults = write(self._cluster, batch, place_live(self._indices), refresh=True)
-        _keep_rejected(self._cluster, self._indices.rejected, batch, faults)
+        place = place_live(self._indices, self._spans)
+        tally, faults = write(self._cluster, batch, place, refresh=True)
+        _keep_rejected(self._cluster, self._indices.rejected, batch, faults, live=True)
         position = {"source": batch.source, "position": batch.position}
         self._cluster.request("PUT", self._path_of(batch.source), position)
         return tally
@@ -110,25 +118,42 @@ class StagedSink:
         return self._positions.get(source)
 
     def append(self, batch: Batch) -> Tally:
-        tally, faults = write(self._cluster, batch, self._place)
-        _keep_rejected(self._cluster, self._index, batch, faults)
+        tally, faults = write(self._cluster, batch, lambda *_: self._index.encode(), staged=True)
+        _keep_rejected(self._cluster, self._index, batch, faults, live=False)
         self._positions[batch.source] = batch.position
         return tally
 
-    def _place(self, event: Event) -> bytes:
-        document = event.document
-        if event.type == "stats":
-            document = b'{"linsang":{"stats":%b}}' % document
-        return bulk.creation(self._index.encode(), event.identity, document)
+
+def note(
+    cluster: Cluster, indices: Indices, batch: Batch, numbers: Iterable[int], as_: str
+) -> None:
+    """Tells the ledger that lines which are kept elsewhere were `REJECTED`, or later `REPLAYED`."""
+    index, identities = indices.rejected.encode(), batch.fallbacks()
+    items = [
+        bulk.creation(
+            index, f"{as_}:{identities[n]}", msgspec.json.encode(_notice(batch.lines[n], as_))
+        )
+        for n in numbers
+    ]
+    bulk.create(cluster, items)
 
 
-def _keep_rejected(cluster: Cluster, index: str, batch: Batch, faults: Mapping[int, str]) -> None:
+def _notice(line: bytes, kind: str) -> dict[str, Any]:
+    host, time = attribute(line, times.now())
+    return {"event_type": kind, "host": host, "timestamp": times.to_datetime(time).isoformat()}
+
+
+def _keep_rejected(
+    cluster: Cluster, index: str, batch: Batch, faults: Mapping[int, str], live: bool
+) -> None:
     items = []
     for number, reason in faults.items():
         offset = batch.offsets[number]
         line = batch.lines[number][:_LONGEST_KEPT]
         kept = {"source": batch.source, "offset": offset, "reason": reason, "line": line}
-        document = msgspec.json.encode({"linsang": {"rejected": kept}})
+        # Among an investigation's events, one with a time would be found by searches.
+        notice = _notice(line, REJECTED) if live else {}
+        document = msgspec.json.encode(notice | {"linsang": {"rejected": kept}})
         items.append(bulk.creation(index.encode(), f"rejected:{batch.source}-{offset}", document))
     for reason in bulk.create(cluster, items, refresh=True).refused.values():
         raise StoreError(f"{cluster.name} would not keep a rejected line: {reason}.")

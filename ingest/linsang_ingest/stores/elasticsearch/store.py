@@ -1,10 +1,10 @@
 """Answers queries from the cluster, and swaps investigations in."""
 
 import base64
-import time
+import heapq
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
@@ -25,19 +25,20 @@ from linsang_ingest.stores import (
     Tally,
     Value,
 )
-from linsang_ingest.stores.elasticsearch import documents, mappings, sink
-from linsang_ingest.stores.elasticsearch.cluster import BusyError, Cluster
+from linsang_ingest.stores.elasticsearch import documents, mappings, searching, sink
+from linsang_ingest.stores.elasticsearch.cluster import Cluster
 from linsang_ingest.stores.elasticsearch.compiler import compile_selection
 from linsang_ingest.stores.elasticsearch.indices import Indices
+from linsang_ingest.stores.elasticsearch.spans import Spans
+from linsang_ingest.stores.elasticsearch.upkeep import ElasticsearchUpkeep
 
-# Up to so many distinct values, every shard reports them all, and a ranking is exact.
+# Up to so many distinct values, every shard reports them all, and one request ranks them exactly.
 _EXACT_VALUES = 10_000
 _COMMONEST_FIRST = [{"_count": "desc"}, {"_key": "asc"}]
 # Events of one time are in one index, where `_seq_no` is their order of arrival in a shard. The
 # identity settles ties between shards.
 _SORT_KEYS = ("timestamp", "_seq_no", "linsang.id")
 _CHECK_SECONDS = 5
-_PAUSES_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.6)
 _Long = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 _read_sort_values = msgspec.json.Decoder(tuple[_Long, _Long, str | None]).decode
 
@@ -48,7 +49,9 @@ class ElasticsearchStore:
     def __init__(self, connection: Connection) -> None:
         self._indices = Indices(connection.prefix)
         self._cluster = Cluster(connection)
+        self._spans = Spans(self._cluster, self._indices)
         self._prepared = False
+        self.upkeep = ElasticsearchUpkeep(self._cluster, self._indices, self._spans)
 
     def check(self) -> None:
         self._cluster.request("GET", "/_cluster/health", None, _CHECK_SECONDS, local="true")
@@ -56,7 +59,7 @@ class ElasticsearchStore:
 
     def live(self) -> Sink:
         self._prepare_to_write()
-        return sink.LiveSink(self._cluster, self._indices)
+        return sink.LiveSink(self._cluster, self._indices, self._spans)
 
     def write_live(self, batch: Batch) -> tuple[Tally, dict[int, str]]:
         """For a source that keeps its own position and rejected lines.
@@ -65,7 +68,16 @@ class ElasticsearchStore:
         now, and searchable within a second.
         """
         self._prepare_to_write()
-        return sink.write(self._cluster, batch, sink.place_live(self._indices))
+        place = sink.place_live(self._indices, self._spans)
+        return sink.write(self._cluster, batch, place)
+
+    def note_rejected(self, batch: Batch, numbers: Iterable[int]) -> None:
+        """For the ledger, of lines that `write_live` rejected. Each identity counts once."""
+        sink.note(self._cluster, self._indices, batch, numbers, sink.REJECTED)
+
+    def note_replayed(self, batch: Batch, numbers: Iterable[int]) -> None:
+        """Takes back `note_rejected`, for lines that are stored after all."""
+        sink.note(self._cluster, self._indices, batch, numbers, sink.REPLAYED)
 
     @contextmanager
     def stage(self, investigation: str) -> Iterator[Sink]:
@@ -126,9 +138,7 @@ class ElasticsearchStore:
         buckets = found["values"]["buckets"]
         distinct = len(buckets)
         if found["values"]["sum_other_doc_count"]:
-            cardinality = {"field": name, "precision_threshold": 40_000}
-            if estimate := self._aggregate(selection, distinct={"cardinality": cardinality}):
-                distinct = max(distinct + 1, estimate["distinct"]["value"])
+            distinct, buckets = self._rank_all(selection, name, limit)
         kind = fields[0].type
         ranked = [(mappings.to_value(b["key"], kind), b["doc_count"]) for b in buckets[:limit]]
         return Ranking(distinct, ranked)
@@ -175,6 +185,7 @@ class ElasticsearchStore:
     def _prepare(self) -> None:
         if not self._prepared:
             self._indices.install_templates(self._cluster)
+            self._spans.forget()
             self._prepared = True
 
     def _prepare_to_write(self) -> None:
@@ -187,6 +198,26 @@ class ElasticsearchStore:
         pattern = self._indices.analysis(investigation, "*")
         return list(self._cluster.request("GET", f"/{pattern}/_alias", expand_wildcards="all"))
 
+    def _rank_all(
+        self, selection: Selection, name: str, limit: int
+    ) -> tuple[int, list[dict[str, Any]]]:
+        """Goes through every value, as the cluster itself can only estimate among so many."""
+        target, query = (
+            self._indices.searched(selection.investigation),
+            compile_selection(selection),
+        )
+        every = searching.buckets(
+            self._cluster, target, query, {"value": {"terms": {"field": name}}}
+        )
+        commonest: list[tuple[int, int, Any]] = []
+        distinct = 0
+        for distinct, bucket in enumerate(every, 1):
+            heapq.heappush(commonest, (bucket["doc_count"], -distinct, bucket["key"]["value"]))
+            if len(commonest) > limit:
+                heapq.heappop(commonest)
+        ranked = sorted(commonest, reverse=True)
+        return distinct, [{"key": key, "doc_count": count} for count, _, key in ranked]
+
     def _aggregate(self, selection: Selection, **aggregations: object) -> Any:
         """`None` if the space has no index."""
         return self._select(selection, size=0, aggs=aggregations).get("aggregations")
@@ -197,13 +228,7 @@ class ElasticsearchStore:
 
     def _search(self, target: str, **body: object) -> Any:
         self._prepare()
-        whole = {"ignore_unavailable": "true", "allow_partial_search_results": "false"}
-        # A search fails for the moment in which a new index has no shard yet.
-        for pause in _PAUSES_SECONDS:
-            with suppress(BusyError):
-                return self._cluster.request("POST", f"/{target}/_search", body, **whole)
-            time.sleep(pause)
-        return self._cluster.request("POST", f"/{target}/_search", body, **whole)
+        return searching.search(self._cluster, target, **body)
 
 
 def _write_cursor(sort_values: object) -> str:

@@ -10,7 +10,7 @@ from linsang_ingest.fields import FREE_NUMBERS, FREE_TEXT, Field, FieldType, nam
 from linsang_ingest.stores import Value
 
 COLUMNS = (
-    *named("timestamp", "linsang.id", "src_ip", "dest_ip", "alert.severity"),
+    *named("timestamp", "linsang.id", "host", "src_ip", "dest_ip", "alert.severity"),
     *named("flow.bytes_toserver", "flow.bytes_toclient", "http.http_method", "http.status"),
     *FREE_NUMBERS,
     *FREE_TEXT,

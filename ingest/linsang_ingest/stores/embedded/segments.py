@@ -39,7 +39,10 @@ CREATE TABLE {{db}}.stats (
     "linsang.id" VARCHAR,
     raw VARCHAR NOT NULL USING COMPRESSION zstd
 );
-CREATE TABLE {{db}}.rejected (source VARCHAR, "offset" BIGINT, reason VARCHAR, line BLOB);
+CREATE TABLE {{db}}.rejected (
+    source VARCHAR, "offset" BIGINT, reason VARCHAR, line BLOB,
+    arrival BIGINT, host VARCHAR, "timestamp" TIMESTAMP
+);
 CREATE TABLE {{db}}.positions (source VARCHAR PRIMARY KEY, position VARCHAR, arrivals BIGINT);
 """
 

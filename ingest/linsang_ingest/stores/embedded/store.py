@@ -30,9 +30,11 @@ from linsang_ingest.stores import (
 )
 from linsang_ingest.stores.embedded import columns
 from linsang_ingest.stores.embedded.compiler import Filter
+from linsang_ingest.stores.embedded.live import LiveSink
 from linsang_ingest.stores.embedded.segments import Segment, Segments
 from linsang_ingest.stores.embedded.sink import SegmentSink
 from linsang_ingest.stores.embedded.spaces import HourlyFiles, OneFile, Space
+from linsang_ingest.stores.embedded.upkeep import EmbeddedUpkeep
 
 _TIME = 'epoch_us("timestamp")'
 _CURSOR = re.compile(r"([0-9]{1,18})_([0-9]{1,18})")
@@ -44,22 +46,26 @@ class EmbeddedStore:
 
     def __init__(self, folder: Path, memory_limit: int = 1 << 30) -> None:
         self._investigations = folder / "investigations"
+        self._live_folder = folder / "live"
         self._scratch = folder / "scratch"
         if self._scratch.exists():
             shutil.rmtree(self._scratch)
-        for part in (self._investigations, self._scratch, folder / "live"):
+        for part in (self._investigations, self._scratch, self._live_folder):
             part.mkdir(parents=True, exist_ok=True)
         self._segments = Segments(self._scratch, memory_limit)
-        self._live = HourlyFiles(folder / "live")
-        self._live_sink: Sink | None = None
+        self._live = HourlyFiles(self._live_folder)
+        self._live_sink: LiveSink | None = None
         self._lock = threading.Lock()
+        self.upkeep = EmbeddedUpkeep(
+            self._segments, self.live, self._live_folder, self._investigations
+        )
 
     def check(self) -> None:
         """A store inside this process is never away."""
 
-    def live(self) -> Sink:
+    def live(self) -> LiveSink:
         with self._lock:
-            self._live_sink = self._live_sink or SegmentSink(self._segments, self._live)
+            self._live_sink = self._live_sink or LiveSink(self._segments, self._live_folder)
             return self._live_sink
 
     @contextmanager

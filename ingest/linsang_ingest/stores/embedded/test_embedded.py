@@ -143,3 +143,35 @@ def test_a_damaged_file_spoils_its_own_investigation_only(tmp_path, batch):
         with pytest.raises(StoreError, match=r"bad\.duckdb cannot be read"):
             count(store, "bad")
         assert count(store, "good") == 1
+
+
+def test_a_large_segment_is_cut_and_a_resent_event_still_meets_its_twin(tmp_path, batch):
+    def second(number):
+        return batch({"timestamp": f"2024-05-01T12:00:0{number}.5Z"}, start=number)
+
+    with closing(EmbeddedStore(tmp_path)) as store:
+        store.upkeep.limit_segments(1)
+        for number in (1, 3, 2, 5):
+            store.live().append(second(number))
+    assert sorted(path.name for path in (tmp_path / "live").iterdir()) == [
+        "20240501T120000Z-3600.duckdb",
+        "20240501T120002Z-3598.duckdb",
+        "20240501T120004Z-3596.duckdb",
+    ]
+    with closing(EmbeddedStore(tmp_path)) as store:
+        for number in (1, 2, 3, 5):
+            assert store.live().append(second(number)) == Tally(duplicates=1)
+        found = store.search(Selection(), Order.DESCENDING, 9).events
+        assert [event["linsang"]["id"][-1] for event in found] == [*"5321"]
+
+
+def test_the_position_outlives_the_segment_that_held_it(tmp_path, batch):
+    with closing(EmbeddedStore(tmp_path)) as store:
+        store.live().append(batch({}, {}))
+        [marked] = store.upkeep.arrivals({})
+        store.upkeep.remove(*store.upkeep.usage().holdings, lambda: None)
+    with closing(EmbeddedStore(tmp_path)) as store:
+        assert (count(store), store.live().position("source")) == (0, "2")
+        store.live().append(batch({}, {}, {}, start=2))
+        [later] = store.upkeep.arrivals({marked.segment: marked.mark})
+        assert later.stored.total() == 3

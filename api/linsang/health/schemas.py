@@ -1,0 +1,27 @@
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+StageName = Literal["sensor", "spool", "kafka", "indexer", "store", "disk"]
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+
+
+class Stage(BaseModel):
+    name: StageName
+    state: Literal["ok", "waiting", "failing"] = Field(
+        description="`waiting`: held up by a later stage."
+    )
+    sentence: str
+    backlog: int | None = Field(
+        default=None, description="Bytes for the spool; messages for Kafka and the indexer."
+    )
+
+
+class Stages(BaseModel):
+    failing: StageName | None = Field(description="The last that fails, which holds up the others.")
+    summary: str = Field(description="What is wrong, and what waits because of it.")
+    stages: list[Stage] = Field(description="In the order in which an event passes them.")

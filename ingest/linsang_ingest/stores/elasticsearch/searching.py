@@ -1,0 +1,35 @@
+"""Searches that answer in full or fail."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from linsang_ingest.stores.elasticsearch.cluster import BusyError, Cluster
+
+_PAUSES_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.6)
+_BUCKETS_AT_ONCE = 10_000
+
+
+def search(cluster: Cluster, target: str, **body: object) -> Any:
+    whole = {"ignore_unavailable": "true", "allow_partial_search_results": "false"}
+    # A search fails for the moment in which a new index has no shard yet.
+    for pause in _PAUSES_SECONDS:
+        with suppress(BusyError):
+            return cluster.request("POST", f"/{target}/_search", body, **whole)
+        time.sleep(pause)
+    return cluster.request("POST", f"/{target}/_search", body, **whole)
+
+
+def buckets(
+    cluster: Cluster, target: str, query: object, sources: Mapping[str, object]
+) -> Iterator[dict[str, Any]]:
+    """Every combination of the sources' values, with its exact count, in the values' order."""
+    composite = {"size": _BUCKETS_AT_ONCE, "sources": [{n: s} for n, s in sources.items()]}
+    while True:
+        found = search(cluster, target, query=query, size=0, aggs={"all": {"composite": composite}})
+        page = found.get("aggregations", {}).get("all", {"buckets": []})
+        yield from page["buckets"]
+        if len(page["buckets"]) < _BUCKETS_AT_ONCE:
+            return
+        composite["after"] = page["after_key"]

@@ -1,0 +1,86 @@
+"""The live space: a sink whose segments are cut by size, counted, and removed."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+
+from linsang_ingest import times
+from linsang_ingest.sources import Batch
+from linsang_ingest.stores import StoreError, Tally
+from linsang_ingest.stores.embedded.segments import Segments
+from linsang_ingest.stores.embedded.sink import SegmentSink
+from linsang_ingest.stores.embedded.spaces import HourlyFiles, Period
+
+FORMAT = 1
+
+
+class LiveSink(SegmentSink):
+    def __init__(self, segments: Segments, folder: Path) -> None:
+        self._files = HourlyFiles(folder)
+        self._note = folder / "positions.json"
+        """Outlives the segments that held the positions."""
+        self.segment_limit = 1 << 30
+        super().__init__(segments, self._files)
+        self._read_note()
+
+    def append(self, batch: Batch) -> Tally:
+        with self._lock:
+            if last := next(reversed(self.written), None):
+                self._cut_if_large(self._files.period_at(last))
+            return super().append(batch)
+
+    def remove(self, path: Path, last_look: Callable[[], None]) -> None:
+        with self._lock:
+            last_look()
+            self.written.pop(path, None)
+            try:
+                self._write_note()
+            except OSError:
+                # The disk may have no room for it until the segment has gone.
+                self._segments.remove(path)
+                with suppress(OSError):
+                    self._write_note()
+            else:
+                self._segments.remove(path)
+
+    def _cut_if_large(self, period: Period) -> None:
+        if period.size <= self.segment_limit:
+            return
+        with self._segments.connect() as connection, self._segments.use(period.path) as segment:
+            if segment is None:
+                return
+            # The log is several times larger than the same rows once compressed.
+            with suppress(duckdb.TransactionException):
+                connection.execute(f"CHECKPOINT {segment.db}")
+            [(last,)] = connection.execute(
+                f"""SELECT epoch_us(greatest((SELECT max("timestamp") FROM {segment.db}.events),
+                                             (SELECT max("timestamp") FROM {segment.db}.stats)))"""
+            ).fetchall()
+        if last is not None and period.size > self.segment_limit // 2:
+            start = last - last % times.SECOND + times.SECOND
+            if start <= period.end:
+                self._segments.create(self._files.rest_of_hour(start).path)
+
+    def _read_note(self) -> None:
+        if not self._note.exists():
+            return
+        try:
+            note = json.loads(self._note.read_text())
+            if note["format"] > FORMAT:
+                raise StoreError(f"{self._note} is from a newer Linsang. Upgrade Linsang.")
+            for source, (arrivals, position) in note["positions"].items():
+                self._recall(source, arrivals, position)
+        except (ValueError, KeyError, TypeError) as error:
+            raise StoreError(f"{self._note} is damaged. Delete it.") from error
+
+    def _write_note(self) -> None:
+        draft = self._note.with_suffix(".new")
+        with draft.open("w") as file:
+            json.dump({"format": FORMAT, "positions": self._positions}, file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._note)
