@@ -19,6 +19,12 @@ URL = "http://127.0.0.1:9200"
         (f"index --elasticsearch {URL} --kafka 127.0.0.1", "HOST:PORT"),
         (f"index --elasticsearch {URL} --kafka 127.0.0.1:1,127.0.0.1:99999", "HOST:PORT"),
         (f"replay --elasticsearch {URL} --kafka 127.0.0.1:1 --kafka-topic ^.*", "letters"),
+        (f"index --elasticsearch {URL} --kafka 127.0.0.1:1 --kafka-user me", "--kafka-password"),
+        (f"sensor --server-url {URL} --kafka 127.0.0.1:1", "--interface"),
+        (f"sensor --server-url {URL} --interface lo", "--kafka"),
+        ("serve --interface lo --sensor-name a/b", "letters"),
+        ("serve --interface lo --packet-store-size 1", "at least 2"),
+        ("serve --enrolment-secret short", "20 random characters"),
     ],
 )
 def test_a_wrong_flag_is_named(arguments, cause):

@@ -50,6 +50,15 @@ def frames_of(pcap):
         at += 16 + length
 
 
+def as_replayed(pcap):
+    """With its packets a microsecond apart, since thresholds count by the second."""
+    records = (
+        struct.pack("<4I", 1_800_000_000, number, len(frame), len(frame)) + frame
+        for number, frame in enumerate(frames_of(pcap))
+    )
+    return pcap[:24] + b"".join(records)
+
+
 def json_lines(path):
     """The lines that are whole so far."""
     text = path.read_text() if path.exists() else ""

@@ -1,6 +1,5 @@
 """From a packet on the wire to the API, on one machine and scaled out."""
 
-import json
 import os
 import signal
 import subprocess
@@ -13,7 +12,7 @@ import pytest
 from linsang.sample.packets import Capture, Endpoint
 
 from .appliance import Standalone, engines_in
-from .bed import frames_of
+from .bed import as_replayed, frames_of
 from .pipeline import ENVIRONMENT, LINSANG
 
 ALERTS = "event_type:alert"
@@ -56,14 +55,16 @@ def standalone(bed):
 
 
 @pytest.fixture
-def find_the_sample(bed, sample, eve, eventually):
-    """Replays the sample, and expects each alert and one flow's packets through the API."""
-    expected = [record for record in map(json.loads, eve) if record["event_type"] == "alert"]
+def find_the_sample(bed, sample, investigate, eventually):
+    """Replays the sample, and expects an upload's alerts and a flow's packets from the API."""
 
     def evidence(alerts):
         return Counter((a["alert"]["rule"], a["community_id"], a.get("payload")) for a in alerts)
 
     def find(sensor):
+        upload = {"investigation": investigate(sensor.api, as_replayed(sample))["id"], "q": ALERTS}
+        expected = sensor.api.get("/events", params=upload).json()["items"]
+        assert 50 < len(expected) < 100
         frames = list(frames_of(sample))
         bed.send(frames)
         eventually(

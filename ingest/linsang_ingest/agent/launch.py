@@ -84,11 +84,11 @@ class Launch:
             "rule-files": list(ruleset.files),
             "linsang.ruleset": ruleset.number,
             f"{_LOG}.filetype": "kafka" if self.kafka else "spool",
-            f"{_LOG}.spool": {"dir": SPOOL, "limit": capture.spool_size},
+            f"{_LOG}.spool": {"dir": _beside_logs(SPOOL), "limit": capture.spool_size},
             f"{_LOG}.kafka": self.kafka and _kafka(self.kafka),
             "linsang.packet-store": {
                 "enabled": capture.packet_store_size > 0,
-                "dir": PACKETS,
+                "dir": _beside_logs(PACKETS),
                 "limit": capture.packet_store_size,
             },
         }
@@ -103,6 +103,11 @@ class Launch:
             except OSError:
                 return False
         return True
+
+
+def _beside_logs(name: str) -> str:
+    """The engine takes these folders as relative to its log folder."""
+    return f"../{name}"
 
 
 def _kafka(kafka: Subscription) -> dict[str, object]:
