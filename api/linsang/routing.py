@@ -24,12 +24,14 @@ def bodies_up_to(limit: int) -> type[APIRoute]:
     """A route class that stops reading after `limit` bytes.
 
     FastAPI holds a declared body in memory before it asks who is calling, so every router that
-    declares one needs a cap.
+    declares one needs a cap. A route that reads its body itself sets its own.
     """
 
     class CappedRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
+            if self.body_field is None:
+                return handle
 
             async def handle_capped(request: Request) -> Response:
                 received = 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import unicodedata
 import uuid
 from collections.abc import AsyncIterator
@@ -37,6 +38,9 @@ REQUEST_BODY: dict[str, Any] = {
     }
 }
 
+DISK_RESERVE = 64 << 20
+"""Left free for the databases."""
+
 _WRITE_SIZE = 1 << 20
 _MAX_NAME_LENGTH = 255
 _HOW = "Send one file as multipart/form-data, in a part named `file`."
@@ -57,8 +61,10 @@ async def receive(request: Request, folder: Path, limit: int) -> AsyncIterator[U
     media_type, options = parse_options_header(request.headers.get("content-type"))
     if media_type.lower() != b"multipart/form-data" or not options.get(b"boundary"):
         raise ProblemError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, _HOW)
-    if int(request.headers.get("content-length", 0)) > limit:
+    announced = int(request.headers.get("content-length", 0))
+    if announced > limit:
         raise too_large(limit)
+    require_room(folder, announced)
 
     path = folder / f"upload-{uuid.uuid4().hex}"
     try:
@@ -98,7 +104,7 @@ class _FilePart:
             if options.get(b"name") == b"file":
                 if self.name is not None:
                     raise ProblemError(HTTPStatus.UNPROCESSABLE_ENTITY, _HOW)
-                self.name = _label(options.get(b"filename", b""))
+                self.name = label(options.get(b"filename", b"").decode(errors="replace"))
                 self._wanted = True
         self._header.clear()
         self._value.clear()
@@ -153,7 +159,19 @@ async def _parse(request: Request, boundary: bytes, part: _FilePart, limit: int)
         raise ProblemError(HTTPStatus.BAD_REQUEST, "The upload was cut short. Send it again.")
 
 
-def _label(filename: bytes) -> str:
-    name = filename.decode(errors="replace").replace("\\", "/").rpartition("/")[2]
+def require_room(folder: Path, size: int, promised: int = 0) -> None:
+    """An analysis keeps the packets again, indexed by flow, so a file needs twice its size."""
+    room = max(0, shutil.disk_usage(folder).free - DISK_RESERVE - promised)
+    if 2 * size > room:
+        raise ProblemError(
+            HTTPStatus.INSUFFICIENT_STORAGE,
+            f"This upload needs {2 * size / 1e6:,.0f} MB of the server's disk, which can spare "
+            f"{room / 1e6:,.0f} MB. Delete some investigations or unfinished uploads.",
+        )
+
+
+def label(filename: str) -> str:
+    """A client's name for a file, fit to be shown."""
+    name = filename.replace("\\", "/").rpartition("/")[2]
     visible = "".join(char for char in name if not unicodedata.category(char).startswith("C"))
     return visible.strip()[:_MAX_NAME_LENGTH] or "upload"

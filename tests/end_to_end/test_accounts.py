@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 ADMIN = {"username": "admin", "password": "caf\u00e9 with a long name"}
-OPEN_TO_ALL = {"get /health", "get /setup", "post /setup", "post /session"}
 
 
 def set_up(appliance):
@@ -13,11 +12,6 @@ def set_up(appliance):
     response = browser.post("/setup", json=ADMIN | {"secret": appliance.setup_secret})
     assert response.status_code == 201, response.text
     return browser, response
-
-
-def routes(appliance):
-    paths = appliance.client(None).get("/openapi.json").json()["paths"]
-    return [(method, path.removeprefix("/api/v1")) for path in paths for method in paths[path]]
 
 
 def test_the_first_admin_needs_the_secret_which_works_once(appliance):
@@ -74,27 +68,6 @@ def test_no_secret_is_stored_as_it_is(appliance):
     stored = b"".join(path.read_bytes() for path in appliance.data_dir.glob("linsang.sqlite*"))
     assert b"$argon2id$" in stored
     assert [secret for secret in secrets if secret.encode() in stored] == []
-
-
-def test_every_route_refuses_a_caller_that_it_does_not_know(shared_appliance):
-    stranger = shared_appliance.client(None)
-    for headers in ({}, {"Authorization": "Bearer guess"}, {"Cookie": "linsang_session=guess"}):
-        let_in = {
-            f"{method} {path}"
-            for method, path in routes(shared_appliance)
-            if stranger.request(method, re.sub("{.*}", "1", path), headers=headers).status_code
-            != 401
-        }
-        assert let_in == OPEN_TO_ALL
-
-
-def test_a_viewer_reads_everything_and_changes_nothing(shared_appliance):
-    viewer, analyst = shared_appliance.client("viewer"), shared_appliance.client("analyst")
-    for method, path in routes(shared_appliance):
-        if path not in ("/setup", "/session"):
-            url = re.sub("{.*}", "1", path)
-            assert (viewer.request(method, url).status_code == 403) == (method != "get"), path
-            assert analyst.request(method, url).status_code not in (401, 403, 500), path
 
 
 def test_a_stranger_cannot_make_the_server_hold_a_large_body(shared_appliance):

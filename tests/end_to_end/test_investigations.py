@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from linsang.settings import Settings
+
 
 def files_in(appliance):
     """What the data folder holds for investigations."""
-    folders = ("captures", "events", "scratch")
+    folders = ("captures", "events", "evidence", "scratch", "uploads")
     return [p for f in folders for p in (appliance.data_dir / f).rglob("*") if p.is_file()]
 
 
@@ -29,10 +31,18 @@ def process_state(pid):
 
 @pytest.fixture
 def stalled(appliance, sample, investigate, eventually, tmp_path):
-    """Analyses the sample once, then again with a pipe in its place, on which the engine waits.
+    """Analyses the sample once, then again with an engine that is held before it starts.
 
     Yields the first result and the waiting engine's pid.
     """
+    hold, program = tmp_path / "hold", tmp_path / "engine"
+    real = os.environ.get("LINSANG_ENGINE", Settings.engine)
+    program.write_text(
+        f'#!/bin/sh\nwhile [ -e "{hold}" ]; do sleep 0.02; done\nexec "{real}" "$@"\n'
+    )
+    program.chmod(0o700)
+    appliance.stop()
+    appliance.start("--engine", program)
 
     def engine():
         pids = (int(path.name) for path in Path("/proc").glob("[0-9]*"))
@@ -42,13 +52,10 @@ def stalled(appliance, sample, investigate, eventually, tmp_path):
     def stalled():
         api = appliance.client()
         first = investigate(api, sample)
-        capture = appliance.data_dir / "captures" / first["id"]
-        capture.rename(tmp_path / "capture")
-        os.mkfifo(capture)
+        hold.touch()
         assert api.post(f"/investigations/{first['id']}/analysis").status_code == 202
         yield first, eventually(engine)
-        if capture.exists():
-            (tmp_path / "capture").replace(capture)
+        hold.unlink()
 
     return stalled
 
@@ -60,7 +67,8 @@ def test_an_upload_is_described_and_kept_once(appliance, sample, investigate):
     assert (done["size"], done["sha256"]) == (len(sample), hashlib.sha256(sample).hexdigest())
     assert done["packets"] > 1000
     assert "2025-03-11T09:00" < done["first_packet"] < done["last_packet"] < "2025-03-11T10:01"
-    assert {path.name for path in files_in(appliance)} == {done["id"], f"{done['id']}.duckdb"}
+    kept = {path.name for path in files_in(appliance) if "evidence" not in path.parts}
+    assert kept == {done["id"], f"{done['id']}.duckdb"}
 
 
 def test_a_gzipped_capture_gives_the_same_events(shared_appliance, sample, investigate):
@@ -146,7 +154,9 @@ def test_a_job_survives_a_restart_without_duplicates(appliance, stalled, finishe
         appliance.stop(how)
         eventually(lambda: process_state(engine)[0] in ("gone", "Z"))
     appliance.start()
-    assert finished(api, first["id"]) == first
+    unchanged = {"gained": 0, "lost": 0, "rules": 0}
+    again = finished(api, first["id"]) | {"analysed_at": first["analysed_at"]}
+    assert again == first | {"difference": unchanged}
     assert len(events_of(api, first["id"])) == sum(first["counts"].values())
 
 
@@ -184,6 +194,7 @@ def test_an_engine_that_runs_too_long_is_stopped(appliance, sample, investigate)
 def test_deleting_cancels_the_job_and_removes_everything(appliance, stalled):
     api = appliance.client()
     with stalled() as (first, engine):
+        (appliance.data_dir / "evidence" / first["id"] / "files" / "extracted").touch()
         assert api.delete(f"/investigations/{first['id']}").status_code == 204
     assert process_state(engine)[0] == "gone"
     assert files_in(appliance) == []

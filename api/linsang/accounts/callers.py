@@ -1,75 +1,91 @@
 """The caller as a typed parameter: a route that takes an `Analyst` refuses everyone below."""
 
 import secrets
-from collections.abc import Callable
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.dependencies.models import Dependant
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
 
 from linsang.accounts.roles import Caller, Role
-from linsang.accounts.schemas import Session
-from linsang.accounts.service import Accounts
+from linsang.accounts.service import Accounts, OpenSession
+from linsang.accounts.tokens import Tokens
+from linsang.audit.notes import SAFE_METHODS, notes
 from linsang.problems import ProblemError
 from linsang.routing import provided
 
 COOKIE = "linsang_session"
-_SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
 _bearer = HTTPBearer(
-    scheme_name="token", description="From `linsang token create`.", auto_error=False
+    scheme_name="token",
+    description="From `POST /tokens` or `linsang token create`.",
+    auto_error=False,
 )
 _cookie = APIKeyCookie(
     name=COOKIE, scheme_name="session", description="From `POST /session`.", auto_error=False
 )
 
 AccountsService = Annotated[Accounts, provided(Accounts)]
-SessionKey = Annotated[str | None, Depends(_cookie)]
+TokensService = Annotated[Tokens, provided(Tokens)]
+_SessionKey = Annotated[str | None, Depends(_cookie)]
 
 
-def _session(request: Request, accounts: AccountsService, key: SessionKey) -> Session:
-    session = accounts.find_session(key) if key else None
-    if session is None:
+def _session(request: Request, accounts: AccountsService, key: _SessionKey) -> OpenSession:
+    found = accounts.find_session(key) if key else None
+    if found is None:
         raise ProblemError(
             HTTPStatus.UNAUTHORIZED, "Sign in, or send a token as `Authorization: Bearer TOKEN`."
         )
+    notes(request).caller = found.caller
     proof = request.headers.get("x-csrf-token", "")
-    if request.method not in _SAFE_METHODS and not secrets.compare_digest(
-        proof.encode(), session.csrf_token.encode()
+    if request.method not in SAFE_METHODS and not secrets.compare_digest(
+        proof.encode(), found.session.csrf_token.encode()
     ):
         raise ProblemError(
             HTTPStatus.FORBIDDEN, "This request needs the session's `X-CSRF-Token` header."
         )
-    return session
+    return found
 
 
 def _caller(
     request: Request,
     accounts: AccountsService,
+    tokens: TokensService,
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-    key: SessionKey,
+    key: _SessionKey,
 ) -> Caller:
     if bearer is None:
-        session = _session(request, accounts, key)
-        return Caller(session.username, session.role)
-    caller = accounts.find_token(bearer.credentials)
-    if caller is None:
-        raise ProblemError(HTTPStatus.UNAUTHORIZED, "This server does not know that token.")
+        return _session(request, accounts, key).caller
+    caller = notes(request).caller = tokens.authenticate(bearer.credentials)
     return caller
 
 
-def _at_least(role: Role) -> Callable[[Caller], Caller]:
-    def check(caller: Annotated[Caller, Depends(_caller)]) -> Caller:
-        if not caller.role.includes(role):
+@dataclass(frozen=True)
+class _AtLeast:
+    role: Role
+
+    async def __call__(self, caller: Annotated[Caller, Depends(_caller)]) -> Caller:
+        if not caller.role.includes(self.role):
             raise ProblemError(
-                HTTPStatus.FORBIDDEN, f"This needs the {role} role, and yours is {caller.role}."
+                HTTPStatus.FORBIDDEN,
+                f"This needs the {self.role} role, and yours is {caller.role}.",
             )
         return caller
 
-    return check
+
+def role_needed(dependant: Dependant) -> Role | None:
+    """The highest role that a route, or anything it depends on, asks for."""
+    roles = {role_needed(inner) for inner in dependant.dependencies}
+    if isinstance(dependant.call, _AtLeast):
+        roles.add(dependant.call.role)
+    elif dependant.call is _session:
+        roles.add(Role.VIEWER)
+    return next((role for role in reversed(Role) if role in roles), None)
 
 
-SignedIn = Annotated[Session, Depends(_session)]
-Viewer = Annotated[Caller, Depends(_at_least(Role.VIEWER))]
-Analyst = Annotated[Caller, Depends(_at_least(Role.ANALYST))]
+SignedIn = Annotated[OpenSession, Depends(_session)]
+Viewer = Annotated[Caller, Depends(_AtLeast(Role.VIEWER))]
+Analyst = Annotated[Caller, Depends(_AtLeast(Role.ANALYST))]
+Admin = Annotated[Caller, Depends(_AtLeast(Role.ADMIN))]

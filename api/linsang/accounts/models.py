@@ -1,5 +1,6 @@
 """No secret that lets a caller in is stored, only its hash."""
 
+import hashlib
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, String
@@ -7,6 +8,11 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from linsang.accounts.roles import Role
 from linsang.database import Row, now
+
+
+def digest(secret: str) -> str:
+    """For secrets that are long and random, for which a fast hash is enough."""
+    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class UserRow(Row):
@@ -17,6 +23,8 @@ class UserRow(Row):
     password_hash: Mapped[str]
     role: Mapped[Role]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    disabled: Mapped[bool] = mapped_column(default=False)
+    last_sign_in_at: Mapped[datetime | None]
 
 
 class SessionRow(Row):
@@ -38,3 +46,10 @@ class TokenRow(Row):
     token_hash: Mapped[str] = mapped_column(unique=True)
     role: Mapped[Role]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    user_id: Mapped[int | None] = mapped_column(ForeignKey(UserRow.id, ondelete="CASCADE"))
+    """Nobody owns a token that was made on the command line."""
+    expires_at: Mapped[datetime | None]
+    revoked_at: Mapped[datetime | None]
+    last_used_at: Mapped[datetime | None]
+
+    user: Mapped[UserRow | None] = relationship(lazy="joined")

@@ -1,38 +1,36 @@
-import hashlib
+"""The first admin, and users' sessions."""
+
 import secrets
-import threading
-import unicodedata
 from dataclasses import dataclass
 from datetime import timedelta
 from http import HTTPStatus
 
-from argon2 import PasswordHasher
-from argon2.exceptions import VerifyMismatchError
 from sqlalchemy import delete, select
 
-from linsang.accounts.models import SessionRow, TokenRow, UserRow
-from linsang.accounts.roles import Caller, Role
-from linsang.accounts.schemas import Credentials, FirstAdmin, Session
+from linsang.accounts.models import SessionRow, UserRow, digest
+from linsang.accounts.passwords import hash_password, is_password
+from linsang.accounts.roles import Caller, Credential, Role
+from linsang.accounts.schemas import Credentials, FirstAdmin, PasswordChange, Session
+from linsang.accounts.throttle import Throttle
+from linsang.accounts.tokens import Tokens
 from linsang.database import Database, now
 from linsang.problems import ProblemError
 
 SESSION_LIFETIME = timedelta(days=7)
-_TOKEN_PREFIX = "linsang_"  # So that a secret scanner, or a person, can tell what has leaked.
 
 
 @dataclass(frozen=True)
-class NewSession:
+class OpenSession:
     key: str
     """The cookie's value."""
     session: Session
+    caller: Caller
 
 
 class Accounts:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._hasher = PasswordHasher()
-        # Each hash takes 64 MiB, and anyone can ask for one.
-        self._hashing = threading.Semaphore(2)
+        self._throttle = Throttle()
         self.setup_secret = secrets.token_urlsafe(24)
         """Proves that whoever makes the first admin can read the server's output."""
 
@@ -40,86 +38,103 @@ class Accounts:
         with self._database.read() as db:
             return db.scalar(select(UserRow.id).limit(1)) is None
 
-    def create_first_admin(self, admin: FirstAdmin) -> NewSession:
+    def create_first_admin(self, admin: FirstAdmin) -> OpenSession:
         already_done = ProblemError(HTTPStatus.CONFLICT, "The first admin exists already. Sign in.")
         if not self.needs_setup():
             raise already_done
-        if not secrets.compare_digest(_digest(admin.secret.strip()), _digest(self.setup_secret)):
+        if not secrets.compare_digest(digest(admin.secret.strip()), digest(self.setup_secret)):
             raise ProblemError(
                 HTTPStatus.FORBIDDEN, "That is not the secret that the server printed at its start."
             )
         user = UserRow(
-            name=admin.username, password_hash=self._hash(admin.password), role=Role.ADMIN
+            name=admin.username, password_hash=hash_password(admin.password), role=Role.ADMIN
         )
         with self._database.write() as db:
             if db.scalar(select(UserRow.id).limit(1)) is not None:
                 raise already_done
             db.add(user)
-        return self._start_session(user)
+        return self._start_session(user.id, user.password_hash)
 
-    def sign_in(self, credentials: Credentials) -> NewSession:
+    def spelling(self, username: str) -> str | None:
+        """The name as its user spells it, if there is such a user."""
         with self._database.read() as db:
-            user = db.scalar(select(UserRow).where(UserRow.name == credentials.username))
-        if user is None:
-            self._hash(credentials.password)  # Takes as long, so timing does not reveal names.
-        elif self._verify(user.password_hash, credentials.password):
-            return self._start_session(user)
-        raise ProblemError(HTTPStatus.UNAUTHORIZED, "The username or the password is wrong.")
+            return db.scalar(select(UserRow.name).filter_by(name=username))
 
-    def find_session(self, key: str) -> Session | None:
+    def sign_in(self, credentials: Credentials, address: str | None) -> OpenSession:
+        with self._throttle.guess(address, credentials.username):
+            with self._database.read() as db:
+                user = db.scalar(select(UserRow).filter_by(name=credentials.username))
+            right = is_password(user.password_hash if user else None, credentials.password)
+            if user is None or not right:
+                raise _wrong_credentials()
+        return self._start_session(user.id, user.password_hash)
+
+    def find_session(self, key: str) -> OpenSession | None:
         with self._database.read() as db:
-            row = db.get(SessionRow, _digest(key))
-        if row is None or row.expires_at <= now():
-            return None
-        return Session(username=row.user.name, role=row.user.role, csrf_token=row.csrf_token)
+            row = db.get(SessionRow, digest(key))
+        return _opened(key, row) if row and row.expires_at > now() else None
 
     def sign_out(self, key: str) -> None:
         with self._database.write() as db:
-            db.execute(delete(SessionRow).where(SessionRow.key_hash == _digest(key)))
+            db.execute(delete(SessionRow).filter_by(key_hash=digest(key)))
+
+    def change_password(
+        self, caller: Caller, change: PasswordChange, address: str | None
+    ) -> OpenSession:
+        """Ends all the user's sessions, as any may be a stolen copy, and starts a new one."""
+        wrong = ProblemError(HTTPStatus.FORBIDDEN, "The current password is wrong.")
+        with self._throttle.guess(address, caller.name):
+            with self._database.read() as db:
+                old = db.scalar(select(UserRow.password_hash).filter_by(id=caller.user_id))
+            if not is_password(old, change.current_password):
+                raise wrong
+        new = hash_password(change.new_password)
+        with self._database.write() as db:
+            user = db.scalar(select(UserRow).filter_by(id=caller.user_id, password_hash=old))
+            if user is None:
+                raise wrong
+            user.password_hash = new
+            db.execute(delete(SessionRow).filter_by(user_id=user.id))
+        return self._start_session(user.id, new)
 
     def create_token(self, name: str, role: Role) -> str:
-        token = _TOKEN_PREFIX + secrets.token_urlsafe(32)
-        with self._database.write() as db:
-            db.add(TokenRow(name=name, token_hash=_digest(token), role=role))
-        return token
+        return Tokens(self._database).issue(name, role, None).token
 
     def find_token(self, token: str) -> Caller | None:
-        with self._database.read() as db:
-            row = db.scalar(select(TokenRow).where(TokenRow.token_hash == _digest(token)))
-        return Caller(row.name, row.role) if row else None
+        try:
+            return Tokens(self._database).authenticate(token)
+        except ProblemError:
+            return None
 
-    def _start_session(self, user: UserRow) -> NewSession:
+    def _start_session(self, user_id: int, password_hash: str) -> OpenSession:
         key = secrets.token_urlsafe(32)
-        session = Session(username=user.name, role=user.role, csrf_token=secrets.token_urlsafe(32))
         with self._database.write() as db:
+            # Read again, as the user may have been changed while the password was being checked.
+            user = db.scalar(select(UserRow).filter_by(id=user_id, password_hash=password_hash))
+            if user is None:
+                raise _wrong_credentials()
+            if user.disabled:
+                raise ProblemError(HTTPStatus.FORBIDDEN, "This user is disabled. Ask an admin.")
+            user.last_sign_in_at = now()
             db.execute(delete(SessionRow).where(SessionRow.expires_at <= now()))
-            db.add(
-                SessionRow(
-                    key_hash=_digest(key),
-                    user_id=user.id,
-                    csrf_token=session.csrf_token,
-                    expires_at=now() + SESSION_LIFETIME,
-                )
+            row = SessionRow(
+                key_hash=digest(key),
+                user=user,
+                csrf_token=secrets.token_urlsafe(32),
+                expires_at=now() + SESSION_LIFETIME,
             )
-        return NewSession(key, session)
-
-    def _hash(self, password: str) -> str:
-        with self._hashing:
-            return self._hasher.hash(_normalise(password))
-
-    def _verify(self, password_hash: str, password: str) -> bool:
-        with self._hashing:
-            try:
-                return self._hasher.verify(password_hash, _normalise(password))
-            except VerifyMismatchError:
-                return False
+            db.add(row)
+        return _opened(key, row)
 
 
-def _normalise(password: str) -> str:
-    """Keyboards differ in how they compose an accent (NIST SP 800-63B, section 5.1.1.2)."""
-    return unicodedata.normalize("NFKC", password)
+def _opened(key: str, row: SessionRow) -> OpenSession:
+    user = row.user
+    return OpenSession(
+        key,
+        Session(username=user.name, role=user.role, csrf_token=row.csrf_token),
+        Caller(user.name, user.role, Credential.SESSION, user.id),
+    )
 
 
-def _digest(secret: str) -> str:
-    """These secrets are long and random, so a fast hash is enough."""
-    return hashlib.sha256(secret.encode()).hexdigest()
+def _wrong_credentials() -> ProblemError:
+    return ProblemError(HTTPStatus.UNAUTHORIZED, "The username or the password is wrong.")

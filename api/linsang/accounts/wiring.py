@@ -1,7 +1,10 @@
 from linsang.accounts.service import Accounts
+from linsang.accounts.tokens import Tokens
+from linsang.accounts.users import Users
 from linsang.database import Database
 from linsang.services import Services
 
 
 def start(services: Services) -> None:
-    services.add(Accounts(services[Database]))
+    for service in (Accounts, Tokens, Users):
+        services.add(service(services[Database]))

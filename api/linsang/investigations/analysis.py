@@ -1,37 +1,57 @@
-"""One attempt at an investigation: the engine on its capture, then the indexer on the events.
+"""One attempt at an investigation: unpacking, the engine on its captures, then the indexer.
 
-An attempt changes nothing until its last step, which swaps the new events in whole. So it can be
-stopped or killed anywhere and simply be begun again.
+An attempt changes nothing until its last step, which swaps the new events and evidence in whole. So
+it can be stopped or killed anywhere and simply be begun again.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from threading import Event
+from typing import Any
 
 from linsang.data_folder import DataFolder
-from linsang.investigations.schemas import InvestigationState
+from linsang.database import now
+from linsang.investigations import files, home_net
+from linsang.investigations.formats import Format, Kind
+from linsang.investigations.logs import LogSource
+from linsang.investigations.models import InvestigationRow
+from linsang.investigations.rule_hits import Signatures, difference
+from linsang.investigations.schemas import InvestigationState, RuleHits
+from linsang.investigations.unpacking import Input, unpack
 from linsang.rules.service import Rules
-from linsang_ingest.engine import Analysis, CancelledError, Engine, Report
+from linsang.settings import Settings
+from linsang_ingest import times
+from linsang_ingest.engine import Analysis, CancelledError, Engine, EngineError
 from linsang_ingest.indexer import index
-from linsang_ingest.sources.files import FileSource
-from linsang_ingest.stores import Store, Tally
+from linsang_ingest.stores import Selection, Store, Tally
 
 _SENSOR = "upload"
+_NO_LIMIT = 1 << 62
 
 Progress = Callable[[InvestigationState, float], None]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Findings:
-    warnings: list[str]
-    counts: dict[str, int]
-    packets: int | None
-    first_packet: datetime | None
-    last_packet: datetime | None
-    rules_loaded: int | None
-    rules_failed: int | None
-    home_net: str
+    """The columns of the investigation's row that an analysis fills."""
+
+    warnings: list[str] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+    packets: int | None = None
+    first_packet: datetime | None = None
+    last_packet: datetime | None = None
+    ruleset: str | None = None
+    rules_loaded: int | None = None
+    rules_failed: int | None = None
+    home_net: str | None = None
+    suggested_home_net: str | None = None
+    rule_hits: list[dict[str, Any]] = field(default_factory=list)
+    difference: dict[str, int] | None = None
+    analysed_at: datetime = field(default_factory=now)
 
 
 @dataclass(frozen=True)
@@ -40,59 +60,143 @@ class Analyser:
     engine: Engine
     rules: Rules
     store: Store
-    home_net: str
+    settings: Settings
 
-    def __call__(self, investigation: str, stop: Event, progress: Progress) -> Findings:
+    def __call__(self, job: InvestigationRow, stop: Event, on_progress: Progress) -> Findings:
+        def progress(state: InvestigationState, share: float) -> None:
+            if stop.is_set():
+                raise CancelledError
+            on_progress(state, share)
+
+        limit = self.settings.max_upload
         with self.folder.workspace() as workspace:
-            analysis = Analysis(
-                capture=self.folder.capture(investigation),
-                rules=self.rules.export(workspace),
-                home_net=self.home_net,
-                sensor=_SENSOR,
-                run=investigation,
-                output=workspace,
+            unpacked, evidence = workspace / "unpacked", workspace / "evidence"
+            for folder in (unpacked, evidence / "packets", evidence / "files"):
+                folder.mkdir(parents=True)
+            inputs = unpack(
+                files.uploaded(self.folder, job),
+                unpacked,
+                limit,
+                lambda share: progress(InvestigationState.UNPACKING, share),
             )
+            findings = Findings(inputs.warnings)
+            logs = [(log, limit) for log in inputs.logs]
+            if inputs.captures:
+                events = self._run_engine(job, inputs.captures, evidence, findings, stop, progress)
+                logs.insert(0, (events, _NO_LIMIT))
+            signatures = self._index(job.id, logs, findings, progress)
+            files.replace_evidence(self.folder, job.id, evidence)
+
+        self._summarise(job, signatures, findings, has_logs=bool(inputs.logs))
+        return findings
+
+    def _run_engine(
+        self,
+        job: InvestigationRow,
+        captures: Sequence[Input],
+        evidence: Path,
+        findings: Findings,
+        stop: Event,
+        progress: Progress,
+    ) -> Input:
+        progress(InvestigationState.ANALYSING, 0.0)
+        workspace = evidence.parent
+        rules = self.rules.export(workspace)
+        analysis = Analysis(
+            capture=_gather(captures, workspace / "captures"),
+            rules=rules,
+            home_net=job.chosen_home_net or self.settings.home_net,
+            sensor=_SENSOR,
+            run=job.id,
+            output=workspace,
+            evidence=evidence,
+        )
+
+        def with_names(message: str) -> str:
+            path = re.escape(str(workspace / "captures")) + r"/(\d+)"
+            named = re.sub(path, lambda found: captures[int(found[1])].name, message)
+            return named.replace(str(analysis.capture), captures[0].name)
+
+        try:
             report = self.engine.analyse(
-                analysis, stop, lambda done: progress(InvestigationState.ANALYSING, done)
+                analysis, stop, lambda share: progress(InvestigationState.ANALYSING, share)
             )
+        except EngineError as error:
+            raise EngineError(with_names(str(error))) from error
 
-            progress(InvestigationState.INDEXING, 0.0)
-            source = FileSource(f"{_SENSOR}-{investigation}", analysis.events)
+        findings.warnings += map(with_names, report.warnings)
+        if report.rule_errors:
+            findings.warnings.append(
+                f"The engine refused {len(report.rule_errors):,} of the rules. "
+                f"The first reason: {report.rule_errors[0].message}"
+            )
+        findings.packets = report.packets
+        findings.first_packet, findings.last_packet = report.first_packet, report.last_packet
+        findings.rules_loaded, findings.rules_failed = report.rules_loaded, report.rules_failed
+        findings.ruleset, findings.home_net = _digest(rules), analysis.home_net
+        return Input(analysis.events, "The engine's output", Format(Kind.EVE, None))
 
-            def on_commit(position: str) -> None:
-                if stop.is_set():
-                    raise CancelledError
-                progress(InvestigationState.INDEXING, source.fraction(position))
+    def _index(
+        self, id: str, logs: Sequence[tuple[Input, int]], findings: Findings, progress: Progress
+    ) -> Signatures:
+        progress(InvestigationState.INDEXING, 0.0)
+        signatures = Signatures()
+        sources = [
+            LogSource(f"{_SENSOR}-{id}-file{number}", *log) for number, log in enumerate(logs)
+        ]
 
-            with self.store.stage(investigation) as sink:
-                tally = index(source, sink, on_commit)
+        def on_commit(_: str) -> None:
+            progress(InvestigationState.INDEXING, sum(s.share for s in sources) / len(sources))
 
-        return Findings(
-            warnings=_warnings(report, tally),
-            counts=dict(tally.events.most_common()),
-            packets=report.packets,
-            first_packet=report.first_packet,
-            last_packet=report.last_packet,
-            rules_loaded=report.rules_loaded,
-            rules_failed=report.rules_failed,
-            home_net=self.home_net,
-        )
+        total = Tally()
+        with self.store.stage(id) as sink:
+            for source, (log, _) in zip(sources, logs, strict=True):
+                tally = index(signatures.watching(source), sink, on_commit)
+                findings.warnings += _losses(log.name, tally, damaged=source.damaged)
+                total += tally
+        findings.counts = dict(total.events.most_common())
+        return signatures
+
+    def _summarise(
+        self, job: InvestigationRow, signatures: Signatures, findings: Findings, *, has_logs: bool
+    ) -> None:
+        before = None if job.rule_hits is None else [RuleHits(**hit) for hit in job.rule_hits]
+        hits = signatures.hits(self.store, job.id, before)
+        findings.rule_hits = [hit.model_dump() for hit in hits]
+        if before is not None:
+            findings.difference = difference(hits).model_dump()
+        if findings.home_net:
+            findings.suggested_home_net = home_net.suggest(self.store, job.id, findings.home_net)
+        if has_logs and (span := self.store.span(Selection(job.id))):
+            first, last = map(times.to_datetime, span)
+            findings.first_packet = min(first, findings.first_packet or first)
+            findings.last_packet = max(last, findings.last_packet or last)
 
 
-def _warnings(report: Report, tally: Tally) -> list[str]:
-    warnings = list(report.warnings)
-    if report.rule_errors:
-        warnings.append(
-            f"The engine refused {len(report.rule_errors):,} of the rules. "
-            f"The first reason: {report.rule_errors[0].message}"
-        )
-    if tally.rejected:
-        warnings.append(
-            f"{tally.rejected:,} of the engine's records could not be indexed, and are kept aside."
-        )
-    if tally.duplicates:
-        warnings.append(
-            f"{tally.duplicates:,} of the engine's records had the identity of another, and were "
-            "left out."
-        )
-    return warnings
+def _gather(captures: Sequence[Input], folder: Path) -> Path:
+    """What the engine is to read: the one capture, or a folder of links to them all."""
+    if len(captures) == 1:
+        return captures[0].path
+    folder.mkdir()
+    for number, capture in enumerate(captures):
+        (folder / f"{number:05}").symlink_to(capture.path)
+    return folder
+
+
+def _digest(rules: Sequence[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in rules:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()[:12]
+
+
+def _losses(name: str, tally: Tally, *, damaged: bool) -> list[str]:
+    losses = {
+        f"{name} is damaged or cut short, and was read up to there.": damaged,
+        f"{name}: {tally.rejected:,} of its lines could not be indexed, as they are no EVE records "
+        "with a timestamp and an event_type.": tally.rejected,
+        f"{name}: {tally.duplicates:,} of its records had the identity of another, and were left "
+        "out.": tally.duplicates,
+    }
+    return [warning for warning, happened in losses.items() if happened]

@@ -1,5 +1,7 @@
 from datetime import datetime
+from typing import Any
 
+from sqlalchemy import JSON
 from sqlalchemy.orm import Mapped, mapped_column
 
 from linsang.database import Row, now
@@ -15,9 +17,11 @@ class InvestigationRow(Row):
     id: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
     size: Mapped[int]
-    sha256: Mapped[str]
+    sha256: Mapped[str | None]
+    files: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
     created_at: Mapped[datetime] = mapped_column(default=now)
     created_by: Mapped[str]
+    chosen_home_net: Mapped[str | None]
 
     state: Mapped[InvestigationState]
     queued_at: Mapped[datetime] = mapped_column(default=now)
@@ -35,3 +39,24 @@ class InvestigationRow(Row):
     rules_loaded: Mapped[int | None]
     rules_failed: Mapped[int | None]
     home_net: Mapped[str | None]
+    suggested_home_net: Mapped[str | None]
+    ruleset: Mapped[str | None]
+    analysed_at: Mapped[datetime | None]
+    rule_hits: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
+    difference: Mapped[dict[str, int] | None]
+
+
+class UploadRow(Row):
+    """A file on its way in, or waiting for the others of its investigation."""
+
+    __tablename__ = "uploads"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    size: Mapped[int]
+    fingerprint: Mapped[str | None]
+    created_by: Mapped[str]
+    received: Mapped[int] = mapped_column(default=0)
+    """The bytes that are known to be on the disk. The file may hold more."""
+    sha256: Mapped[str | None]
+    expires_at: Mapped[datetime]

@@ -15,13 +15,14 @@ from sqlalchemy import select, update
 
 from linsang.database import Database
 from linsang.investigations.analysis import Findings, Progress
+from linsang.investigations.formats import UnusableError
 from linsang.investigations.models import InvestigationRow
 from linsang.investigations.schemas import InvestigationState
 from linsang_ingest.engine import CancelledError, EngineError
 from linsang_ingest.stores import StoreError
 
 MAX_ATTEMPTS = 5
-UNFINISHED = (InvestigationState.QUEUED, InvestigationState.ANALYSING, InvestigationState.INDEXING)
+UNFINISHED = set(InvestigationState) - {InvestigationState.DONE, InvestigationState.FAILED}
 _PROGRESS_SECONDS = 0.25
 _RETRY_SECONDS = 5
 
@@ -30,7 +31,9 @@ _log = logging.getLogger(__name__)
 
 class JobQueue:
     def __init__(
-        self, database: Database, analyse: Callable[[str, threading.Event, Progress], Findings]
+        self,
+        database: Database,
+        analyse: Callable[[InvestigationRow, threading.Event, Progress], Findings],
     ) -> None:
         self._database = database
         self._analyse = analyse
@@ -123,10 +126,10 @@ class JobQueue:
             # The job itself may be what brings the server down.
             return _failure(job, f"The server died {MAX_ATTEMPTS} times during this analysis.")
         try:
-            findings = self._analyse(job.id, self._stop_current, self._progress_of(job.id))
+            findings = self._analyse(job, self._stop_current, self._progress_of(job.id))
         except CancelledError:
             return {"state": InvestigationState.QUEUED, "progress": 0, "attempts": job.attempts - 1}
-        except (EngineError, StoreError) as error:
+        except (EngineError, StoreError, UnusableError) as error:
             return _failure(job, str(error))
         except OSError as error:
             return _failure(job, f"The analysis could not use its files: {error.strerror}.")

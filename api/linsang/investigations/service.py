@@ -1,25 +1,34 @@
 import hashlib
 import os
 import secrets
-from contextlib import suppress
+from collections.abc import Sequence
 from http import HTTPStatus
-from pathlib import Path
 
-from sqlalchemy import delete, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session, defer
 
 from linsang.accounts.roles import Caller
 from linsang.data_folder import DataFolder
 from linsang.database import Database, now
-from linsang.investigations.formats import why_no_capture
+from linsang.investigations import files
+from linsang.investigations.formats import UnusableError, identify
 from linsang.investigations.models import InvestigationRow
 from linsang.investigations.queue import UNFINISHED, JobQueue
-from linsang.investigations.schemas import Investigation, InvestigationPage, InvestigationState
-from linsang.paging import read_cursor, write_cursor
+from linsang.investigations.schemas import (
+    Investigation,
+    InvestigationPage,
+    InvestigationState,
+    RuleHits,
+    RuleHitsPage,
+)
+from linsang.listing import newest_first
+from linsang.paging import bad_cursor, read_cursor, write_cursor
 from linsang.problems import ProblemError
 from linsang.sample import sample_capture
 from linsang.uploads import Upload
 from linsang_ingest.stores import Store
+
+_ROWS = select(InvestigationRow).options(defer(InvestigationRow.rule_hits))
 
 
 class Investigations:
@@ -31,15 +40,24 @@ class Investigations:
         self._store = store
         self._queue = queue
 
-    def create(self, upload: Upload, caller: Caller) -> Investigation:
-        """Takes over the uploaded file, if it is a capture."""
-        error = why_no_capture(upload.path)
+    def create(
+        self,
+        uploads: Sequence[Upload],
+        caller: Caller,
+        name: str | None = None,
+        home_net: str | None = None,
+    ) -> Investigation:
+        """Keeps the uploaded files, unless it is plain that none is of any use."""
+        error = _why_unusable(uploads)
+        first, *others = uploads
         row = InvestigationRow(
             id=secrets.token_hex(8),
-            name=upload.name,
-            size=upload.size,
-            sha256=upload.sha256,
+            name=name or (f"{first.name} and {len(others):,} more" if others else first.name),
+            size=sum(upload.size for upload in uploads),
+            sha256=None if others else first.sha256,
+            files=[{"name": u.name, "size": u.size, "sha256": u.sha256} for u in uploads],
             created_by=caller.name,
+            chosen_home_net=home_net,
             state=InvestigationState.FAILED if error else InvestigationState.QUEUED,
             error=error,
         )
@@ -47,7 +65,7 @@ class Investigations:
             db.add(row)
             db.flush()
             if not error:
-                self._folder.keep_capture(upload.path, row.id)
+                files.keep(self._folder, row.id, [upload.path for upload in uploads])
         self._queue.wake()
         return Investigation.model_validate(row)
 
@@ -60,34 +78,39 @@ class Investigations:
                 file.flush()
                 os.fsync(file.fileno())
             upload = Upload(path, path.name, len(data), hashlib.sha256(data).hexdigest())
-            return self.create(upload, caller)
+            return self.create([upload], caller)
 
     def get(self, id: str) -> Investigation:
         with self._database.read() as db:
             return Investigation.model_validate(_find(db, id))
 
     def page(self, limit: int, cursor: str | None) -> InvestigationPage:
-        newest = select(InvestigationRow).order_by(InvestigationRow.number.desc())
-        if cursor:
-            newest = newest.where(InvestigationRow.number < read_cursor(cursor, 1)[0])
         with self._database.read() as db:
-            total = db.execute(select(func.count()).select_from(InvestigationRow)).scalar_one()
-            rows = db.scalars(newest.limit(limit + 1)).all()
-        return InvestigationPage(
-            total=total,
-            items=[Investigation.model_validate(row) for row in rows[:limit]],
-            next=write_cursor(rows[limit - 1].number) if 0 < limit < len(rows) else None,
-        )
+            total, rows, following = newest_first(db, _ROWS, InvestigationRow.number, limit, cursor)
+        items = [Investigation.model_validate(row) for row in rows]
+        return InvestigationPage(total=total, items=items, next=following)
+
+    def rule_hits(self, id: str, changed: bool, limit: int, cursor: str | None) -> RuleHitsPage:
+        with self._database.read() as db:
+            hits = [RuleHits(**hit) for hit in _find(db, id).rule_hits or ()]
+        if changed:
+            hits = [hit for hit in hits if hit.alerts_before not in (None, hit.alerts)]
+        else:
+            hits = [hit for hit in hits if hit.alerts]
+        start = read_cursor(cursor, 1)[0] if cursor else 0
+        if start < 0:
+            raise bad_cursor()
+        end = start + limit
+        following = write_cursor(end) if start < end < len(hits) else None
+        return RuleHitsPage(total=len(hits), items=hits[start:end], next=following)
 
     def sizes(self) -> dict[str, int]:
         """The bytes that each investigation's capture and evidence take on the disk."""
         with self._database.read() as db:
             ids = db.scalars(select(InvestigationRow.id)).all()
-        return {
-            id: _size(self._folder.capture(id)) + _size(self._folder.evidence(id)) for id in ids
-        }
+        return {id: files.size(self._folder, id) for id in ids}
 
-    def analyse_again(self, id: str) -> Investigation:
+    def analyse_again(self, id: str, home_net: str | None) -> Investigation:
         with self._database.write() as db:
             row = _find(db, id)
             if row.state in UNFINISHED:
@@ -100,6 +123,7 @@ class Investigations:
                 )
             row.state, row.queued_at, row.error = InvestigationState.QUEUED, now(), None
             row.attempts, row.progress = 0, 0.0
+            row.chosen_home_net = home_net or row.chosen_home_net
         self._queue.wake()
         return Investigation.model_validate(row)
 
@@ -108,21 +132,27 @@ class Investigations:
         # deleted again.
         with self._queue.holding(self.get(id).id):
             self._store.drop(id)
-            self._folder.capture(id).unlink(missing_ok=True)
+            files.remove(self._folder, id)
             with self._database.write() as db:
                 db.execute(delete(InvestigationRow).filter_by(id=id))
 
 
-def _size(path: Path) -> int:
-    total = 0
-    for file in (path, *path.rglob("*")):
-        with suppress(FileNotFoundError):
-            total += 0 if file.is_dir() else file.stat().st_size
-    return total
+def _why_unusable(uploads: Sequence[Upload]) -> str | None:
+    reasons = []
+    for upload in uploads:
+        try:
+            identify(upload.path)
+        except UnusableError as error:
+            reasons.append(str(error))
+        else:
+            return None
+    if len(uploads) == 1:
+        return reasons[0]
+    return f"None of these files can be analysed. {uploads[0].name}: {reasons[0]}"
 
 
 def _find(db: Session, id: str) -> InvestigationRow:
-    row = db.scalar(select(InvestigationRow).filter_by(id=id))
+    row = db.scalar(_ROWS.filter_by(id=id))
     if row is None:
         raise ProblemError(HTTPStatus.NOT_FOUND, "There is no such investigation.")
     return row

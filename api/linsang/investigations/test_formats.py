@@ -1,21 +1,26 @@
+import bz2
 import gzip
 import lzma
 
 import pytest
 
-from linsang.investigations.formats import why_no_capture
+from linsang.investigations.formats import UnusableError, identify, zstd
 
 
 @pytest.fixture
 def verdict(tmp_path):
     def verdict(data):
         (tmp_path / "file").write_bytes(data)
-        return why_no_capture(tmp_path / "file")
+        try:
+            identify(tmp_path / "file")
+        except UnusableError as error:
+            return str(error)
+        return None
 
     return verdict
 
 
-@pytest.mark.parametrize("wrap", [bytes, gzip.compress])
+@pytest.mark.parametrize("wrap", [bytes, gzip.compress, zstd.compress, lzma.compress, bz2.compress])
 @pytest.mark.parametrize("magic", ["d4c3b2a1", "a1b2c3d4", "4d3cb2a1", "a1b23c4d", "0a0d0d0a"])
 def test_captures_are_let_through(verdict, magic, wrap):
     assert verdict(wrap(bytes.fromhex(magic) + bytes(20))) is None
@@ -34,7 +39,8 @@ def test_a_gzipped_capture_that_is_cut_short_is_left_to_the_engine(verdict):
         (b'{"timestamp": 1}', "JSON"),
         (b"\n<!DOCTYPE html>", "web page"),
         (b"\xff\xd8\xff\xe0\0\x10JFIF", "JPEG"),
-        (lzma.compress(b"x"), "xz. Unpack it"),
+        (b"7z\xbc\xaf\x27\x1c", "7-Zip archive. Unpack it"),
+        (b'[\n  {\n    "event_type": "alert"', "one record on each line"),
         (gzip.compress(b"notes"), "gzip file holds is not a packet capture: it seems to be text"),
         (b"\x1f\x8b\x08", "damaged"),
         (b"\1\2\3\4\5", "starts with 01 02 03 04"),

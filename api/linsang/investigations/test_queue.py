@@ -10,7 +10,7 @@ from linsang.investigations.models import InvestigationRow
 from linsang.investigations.queue import MAX_ATTEMPTS, UNFINISHED, JobQueue
 from linsang_ingest.engine import CancelledError
 
-FINDINGS = Findings([], {"flow": 1}, 1, None, None, 1, 0, "any")
+FINDINGS = Findings(counts={"flow": 1})
 
 
 @pytest.fixture
@@ -47,10 +47,10 @@ def test_a_job_that_goes_wrong_fails_alone_and_the_rest_run_in_order(database):
     faults = {"bug": KeyError("oops"), "full": OSError(errno.ENOSPC, "No space left on device")}
     begun = []
 
-    def analyse(id, *_):
-        begun.append(id)
-        if id in faults:
-            raise faults[id]
+    def analyse(job, *_):
+        begun.append(job.id)
+        if job.id in faults:
+            raise faults[job.id]
         return FINDINGS
 
     add(database, "interrupted", "indexing", attempts=1)

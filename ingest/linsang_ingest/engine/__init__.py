@@ -9,20 +9,28 @@ from linsang_ingest.engine import process
 from linsang_ingest.engine.process import CancelledError, EngineError, Limits
 from linsang_ingest.engine.report import Report, RuleError
 
-__all__ = ["Analysis", "CancelledError", "Engine", "EngineError", "Limits", "Report", "RuleError"]
+__all__ = [
+    "EVIDENCE",
+    "Analysis",
+    "CancelledError",
+    "Engine",
+    "EngineError",
+    "Limits",
+    "Report",
+    "RuleError",
+]
 
 _ALERT = "outputs.0.eve-log.types.0.alert"
-# A capture that someone sent often starts in mid-flow or holds one direction only, and an analyst
-# wants all the evidence that an alert can carry.
-_ANALYSIS_SETTINGS = {
-    "stream.midstream": "true",
-    "stream.async-oneside": "true",
+# An analyst wants all the evidence that an alert can carry, live or from a file.
+EVIDENCE = {
     "outputs.0.eve-log.community-id": "yes",
     f"{_ALERT}.payload": "yes",
     f"{_ALERT}.payload-printable": "yes",
     f"{_ALERT}.metadata.rule.raw": "yes",
     f"{_ALERT}.metadata.rule.reference": "yes",
 }
+# A capture that someone sent often starts in mid-flow or holds one direction only.
+_ANALYSIS_SETTINGS = EVIDENCE | {"stream.midstream": "true", "stream.async-oneside": "true"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,8 @@ class Analysis:
     """Hex digits. With `sensor`, the start of every event's identity."""
     output: Path
     """An existing folder."""
+    evidence: Path | None = None
+    """Where to keep all the `packets`, and the extracted `files`."""
 
     @property
     def events(self) -> Path:
@@ -66,6 +76,13 @@ class Engine:
             "linsang.sensor": analysis.sensor,
             "linsang.run": analysis.run,
         }
+        if analysis.evidence:
+            settings |= {
+                "linsang.packet-store.enabled": "yes",
+                "linsang.packet-store.dir": str(analysis.evidence / "packets"),
+                "linsang.packet-store.limit": "0",
+                "linsang.file-store.dir": str(analysis.evidence / "files"),
+            }
         # Checksums are not checked: a capture made on a host has them left to the network card.
         command = self._command(
             analysis.rules, "-r", str(analysis.capture), "-l", str(analysis.output), "-k", "none"

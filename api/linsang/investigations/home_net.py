@@ -1,0 +1,80 @@
+"""HOME_NET: reading one, and finding one that fits traffic from another site."""
+
+import re
+from collections import Counter
+from ipaddress import ip_address, ip_network
+
+from linsang_ingest.query import find_fields, parse
+from linsang_ingest.stores import Order, Selection, Store
+
+_MOST_NETWORKS = 4
+_ENOUGH = 0.9
+"""The share of the events that a suggestion should touch."""
+_ADDRESSES_WEIGHED = 500
+
+
+def normalise(text: str) -> str:
+    """The engine's spelling of a list of networks. Raises `ValueError`."""
+    items = _items(text)
+    if items == ["any"]:
+        return "any"
+    for item in items or [text]:
+        if "%" in item:
+            raise ValueError(f"{item!r} names an interface, which a network cannot")
+        ip_network(item.removeprefix("!"), strict=False)
+    return f"[{','.join(items)}]"
+
+
+def suggest(store: Store, investigation: str, home_net: str) -> str | None:
+    """A few networks that have a part in most events, if `home_net` has a part in none."""
+
+    def select(query: str) -> Selection:
+        return Selection(investigation, parse(query))
+
+    def count(selection: Selection) -> int:
+        return store.search(selection, Order.ASCENDING, 0).total
+
+    items = _items(home_net)
+    included = [item for item in items if not item.startswith("!")]
+    if items == ["any"] or not included:
+        return None
+    excluded = [item[1:] for item in items if item.startswith("!")]
+    sides = [
+        f"({_any_of(side, included)}{f' NOT {_any_of(side, excluded)}' if excluded else ''})"
+        for side in ("src_ip", "dest_ip")
+    ]
+    if count(select(" OR ".join(sides))):
+        return None
+
+    # Flow records go from client to server, and count a talkative connection only once.
+    flows = "event_type:flow"
+    total, remaining = count(select(flows)), select(flows)
+    chosen: list[str] = []
+    while len(chosen) < _MOST_NETWORKS and count(remaining) > total * (1 - _ENOUGH):
+        network = _busiest_network(store, remaining)
+        if network is None:
+            break
+        chosen.append(network)
+        remaining = select(f"{flows} NOT {_any_of('ip', chosen)}")
+    return f"[{','.join(chosen)}]" if chosen else None
+
+
+def _busiest_network(store: Store, selection: Selection) -> str | None:
+    """Of two that are as busy, the clients'."""
+    weights: Counter[str] = Counter()
+    for side in ("src_ip", "dest_ip"):
+        for value, flows in store.top(selection, find_fields(side), _ADDRESSES_WEIGHED).values:
+            host = ip_address(str(value))
+            if not (host.is_multicast or host.is_unspecified or host.is_link_local):
+                length = 24 if host.version == 4 else 64
+                weights[str(ip_network((host, length), strict=False))] += flows
+    weights.pop("255.255.255.0/24", None)
+    return max(weights, key=weights.__getitem__, default=None)
+
+
+def _items(text: str) -> list[str]:
+    return re.findall(r"[^\s,]+", text.strip().strip("\"'").removeprefix("[").removesuffix("]"))
+
+
+def _any_of(field: str, networks: list[str]) -> str:
+    return "(" + " OR ".join(f'{field}:"{network}"' for network in networks) + ")"
