@@ -2,13 +2,15 @@
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help run build engine console test test-engine test-python test-web test-services \
-	lint lint-engine lint-python lint-web format conformance openapi clean always
+.PHONY: help run up down build engine console test test-engine test-python test-web test-services \
+	test-compose lint lint-engine lint-python lint-web format conformance openapi clean always
 
 # The folder of the conformance corpus, if you have one.
 CONFORMANCE ?=
 # More arguments for `linsang serve` (make run) or for pytest (make test-python, make test-services).
 ARGS ?=
+# How `make up` and `make down` call Docker Compose.
+COMPOSE ?= docker compose
 
 ENGINE := engine/target/release/linsang-engine
 BIN := .venv/bin
@@ -23,6 +25,16 @@ help: ## List the tasks
 
 run: build ## Build everything, and serve the console on http://127.0.0.1:8700
 	@exec $(BIN)/linsang serve $(ARGS)
+
+up: ## Start the appliance in Docker Compose: INTERFACE=eth0
+	@compose/prepare
+	$(COMPOSE) build
+	$(COMPOSE) up --detach --wait
+	@$(COMPOSE) logs --no-log-prefix api | grep -E '^(To make the first admin|Linsang is serving)' \
+		| tail -n 2 | sed "s/localhost:8700/localhost:$$($(COMPOSE) port api 8700 | sed 's/.*://;q')/"
+
+down: ## Stop it; its data stays
+	$(COMPOSE) down
 
 build: engine console .build/python ## Build the engine, the console and .venv/bin/linsang
 
@@ -42,8 +54,11 @@ test-web: .build/npm ## Run the console's unit tests
 test-python: build .build/browser ## Run the Python, end-to-end and browser tests
 	$(BIN)/pytest $(ARGS)
 
-test-services: engine .build/python .build/java .build/capture-bed ## Test on real Kafka, Elasticsearch and packet sockets (as root)
+test-services: engine .build/python .build/java .build/capture-bed .build/compose-cli ## Test on real Kafka, Elasticsearch and packet sockets (as root)
 	$(BIN)/pytest tests/services $(ARGS)
+
+test-compose: build .build/java .build/capture-bed .build/compose-cli .build/docker ## Run compose.yaml on a private Docker engine (as root)
+	$(BIN)/pytest tests/services/whole_compose.py $(ARGS)
 
 lint: lint-engine lint-python lint-web ## Check formatting, lints and types
 
@@ -78,8 +93,12 @@ clean: ## Delete all that was built; data/ stays
 .build:
 	@mkdir -p $@
 
-.build/libraries .build/browser .build/java .build/capture-bed .build/rust-tools: .ci/setup | .build
+.build/libraries .build/browser .build/java .build/capture-bed .build/docker .build/rust-tools: .ci/setup | .build
 	@.ci/setup $(@F)
+	@touch $@
+
+.build/compose-cli: .ci/setup $(call unless_exists,.build/docker-compose) | .build
+	@.ci/setup compose
 	@touch $@
 
 .build/python: .ci/setup pyproject.toml uv.lock $(call unless_exists,$(BIN)/linsang) | .build

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from collections import Counter
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -21,6 +22,16 @@ def engines_in(folder):
             if here and b"--af-packet" in (process / "cmdline").read_bytes():
                 found.append(int(process.name))
     return found
+
+
+def evidence(alerts):
+    """What two runs on the same packets agree on. Workers race for a threshold's one alert."""
+    return Counter(
+        rule
+        if "threshold:" in (rule := a["alert"]["rule"])
+        else (rule, a["community_id"], a.get("payload"))
+        for a in alerts
+    )
 
 
 class Watched:
@@ -63,7 +74,11 @@ class Watched:
         return found
 
     def wait_for_events(self, query, count):
-        return self._eventually(lambda: len(found := self.events(query)) >= count and found)
+        parameters = {"q": f"host:{self.name} {query}", "limit": 0}
+        self._eventually(
+            lambda: self.api.get("/events", params=parameters).json().get("total", 0) >= count
+        )
+        return self.events(query)
 
     @property
     def engine(self):
@@ -161,7 +176,7 @@ class Standalone(Watched):
             raise
         super().__init__(self.server, "local", self.server.data_dir / "sensor", bed.eventually)
 
-    def restart(self, how):
+    def restart(self, how=signal.SIGTERM):
         self.server.stop(how)
         self.server.start(*self._flags)
 

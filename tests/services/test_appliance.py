@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import pytest
 
 from linsang.sample.packets import Capture, Endpoint
 
-from .appliance import Standalone, engines_in
+from .appliance import Standalone, engines_in, evidence
 from .bed import as_replayed, frames_of
 from .pipeline import ENVIRONMENT, LINSANG
 
@@ -57,9 +56,6 @@ def standalone(bed):
 @pytest.fixture
 def find_the_sample(bed, sample, investigate, eventually):
     """Replays the sample, and expects an upload's alerts and a flow's packets from the API."""
-
-    def evidence(alerts):
-        return Counter((a["alert"]["rule"], a["community_id"], a.get("payload")) for a in alerts)
 
     def find(sensor):
         upload = {"investigation": investigate(sensor.api, as_replayed(sample))["id"], "q": ALERTS}
@@ -130,12 +126,33 @@ def test_a_killed_server_leaves_no_engine_and_stores_each_event_once(bed, standa
         bed.send(datagrams(3000))
         sensor.server.stop(signal.SIGKILL)
         eventually(lambda: not engines_in(sensor.folder))
-        sensor.restart(signal.SIGKILL)
+        sensor.restart()
         sensor.wait_for("running")
     bed.send(datagrams(1))
     alerts = pings(sensor, 12_001)
     assert len(alerts) == len({alert["linsang"]["id"] for alert in alerts}) == 12_001
     eventually(lambda: len(list(sensor.folder.glob("spool/*.ndjson"))) == 1)
+
+
+def test_capture_follows_its_flags_and_a_stuck_engine_is_not_shown_as_healthy(bed, standalone):
+    bed.add_pair(1)
+    sensor = standalone(
+        "--interface", "rx1", "--capture-filter", "not port 10", "--packet-store-size", "0"
+    )
+    add_rule(sensor, rule(1))
+    sensor.wait_for_ruleset()
+    for interface in ("tx0", "tx1"):
+        bed.send([*datagrams(1, port=10), *datagrams(1)], interface)
+    alerts = pings(sensor, 2)
+    assert [alert["dest_port"] for alert in alerts] == [9, 9]
+    assert sensor.report()["interfaces"] == ["rx0", "rx1"]
+    answer = sensor.api.get(f"/sensors/local/flows/{alerts[0]['flow_id']}/packets")
+    assert (answer.status_code, "--packet-store-size" in answer.text) == (404, True)
+
+    os.kill(sensor.engine, signal.SIGSTOP)
+    sensor.wait_for("degraded", "does not answer")
+    os.kill(sensor.engine, signal.SIGKILL)
+    sensor.wait_for("running", restarts=1)
 
 
 def test_events_wait_in_the_spool_while_the_store_is_away(bed, elasticsearch, new_prefix):

@@ -15,6 +15,8 @@ from linsang_ingest.agent.settings import AgentError
 from linsang_ingest.agent.supervisor import Supervisor
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 5
+# The server audits each refusal, and only an admin can end them.
+_UNWELCOME_PAUSE_SECONDS = 60
 
 _log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ class Agent:
         self._extractions = ThreadPoolExecutor(2, "packets")
         self._taken: set[str] = set()
         self._tag: str | None = None
+        self._welcome = False
         self._failure: AgentError | None = None
 
     def run(self) -> None:
@@ -60,16 +63,21 @@ class Agent:
                     _log.info("The server answers again")
                 pause, problem = _FIRST_PAUSE_SECONDS, None
                 continue
-            if isinstance(found, UnwelcomeError) and not self._supervisor.has_rules:
+            if unwelcome := isinstance(found, UnwelcomeError):
+                self._welcome = False
+            if unwelcome and not self._supervisor.has_rules:
                 self._fail(AgentError(str(found)))
             elif str(found) != problem and not self._stop.is_set():
                 _log.warning("%s Trying again.", found)
-            self._stop.wait(pause)
+            self._stop.wait(_UNWELCOME_PAUSE_SECONDS if unwelcome else pause)
             pause, problem = min(pause * 2, _LONGEST_PAUSE_SECONDS), str(found)
 
     def _obey(self) -> None:
         known, self._tag = self._tag, None
         orders = self._link.orders(known)
+        self._welcome = True
+        if known is None:
+            self.health.changed.set()
         for request in orders.packets:
             if request.id not in self._taken and not self._stop.is_set():
                 self._extractions.submit(self._answer, request)
@@ -77,9 +85,7 @@ class Agent:
         if not self._supervisor.wants(orders.ruleset):
             self._supervisor.want(self._link.ruleset(orders.ruleset.number))
         self._tag = orders.tag
-        if known is None:
-            self.health.changed.set()
-        elif known == orders.tag:
+        if known == orders.tag:
             # A server that is stopping answers without waiting.
             self._stop.wait(_FIRST_PAUSE_SECONDS)
 
@@ -95,8 +101,9 @@ class Agent:
             self.health.changed.clear()
             status = self.health.status()
             last = status.engine is EngineState.STOPPED
-            # The thread that takes orders is the one to say that the server is away.
-            self._attempt(partial(self._link.report, status))
+            if self._welcome:
+                # The thread that takes orders is the one to say that the server is away.
+                self._attempt(partial(self._link.report, status))
 
     def _attempt(self, call: Callable[[], None]) -> Exception | None:
         """What went wrong, if it may pass."""
