@@ -116,6 +116,9 @@ class Server:
             time.sleep(0.2)
         return self
 
+    def ensure_running(self):
+        return (self if self._process else self.start()).wait()
+
     def kill(self):
         if self._process:
             with suppress(ProcessLookupError):

@@ -51,8 +51,9 @@ class Surveyor:
         fixed[Kind.INVESTIGATIONS] = usage.investigations + sum(
             self._investigations.sizes().values()
         )
+        fixed[Kind.INVESTIGATIONS] += _size(self._folder.root / "uploads")
         sensor = self._folder.sensor
-        fixed[Kind.SPOOL] = sum(found.st_size for found in _listing(sensor / "spool").values())
+        fixed[Kind.SPOOL] = _size(sensor / "spool")
         packets, fixed[Kind.PACKETS] = _packets(sensor / "packets")
         return Survey([*pieces, *packets, *_files(sensor / "files")], fixed, disks, error)
 
@@ -105,6 +106,10 @@ def _files(folder: Path) -> Iterator[Piece]:
             if _FILE.fullmatch(name):
                 time, remove = found.st_mtime_ns // 1000, partial(_unlink, shelf / name)
                 yield Piece(Kind.FILES, "data", found.st_size, time, time, time, remove)
+
+
+def _size(folder: Path) -> int:
+    return sum(found.st_size for found in _listing(folder).values())
 
 
 def _listing(folder: Path) -> dict[str, os.stat_result]:

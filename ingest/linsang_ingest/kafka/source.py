@@ -132,8 +132,10 @@ class KafkaSource:
         return f"{self._generation}-{message.partition()}-{message.offset()}"
 
     def _commit(self) -> None:
-        last = {message.partition() or 0: message for message in self._messages}
-        offsets = [TopicPartition(self.name, p, (m.offset() or 0) + 1) for p, m in last.items()]
+        last = dict(zip(map(Message.partition, self._messages), self._messages, strict=True))
+        offsets = [
+            TopicPartition(self.name, p or 0, (m.offset() or 0) + 1) for p, m in last.items()
+        ]
         try:
             self._consumer.commit(offsets=offsets, asynchronous=False)
         except KafkaException as error:

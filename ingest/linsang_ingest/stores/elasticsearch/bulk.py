@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
@@ -26,15 +26,23 @@ class Declined:
     """With the reason."""
 
 
-def creation(index: bytes, identity: str, document: bytes) -> bytes:
-    """One item of a bulk request."""
-    quoted = msgspec.json.encode(identity)
-    if len(quoted) > _LONGEST_ID:
+def creations(
+    indices: Iterable[bytes], identities: Iterable[str], documents: Iterable[bytes]
+) -> list[bytes]:
+    """The items of a bulk request."""
+    ids = (
         # One `_id` that is too long would fail the whole request.
-        quoted = msgspec.json.encode(hashlib.sha256(identity.encode()).hexdigest())
-    return b"".join(
-        (b'{"create":{"_index":"', index, b'","_id":', quoted, b"}}\n", document, b"\n")
+        quoted if len(quoted) <= _LONGEST_ID else _digest(quoted)
+        for quoted in map(msgspec.json.encode, identities)
     )
+    return [
+        b"".join((b'{"create":{"_index":"', index, b'","_id":', id, b"}}\n", document, b"\n"))
+        for index, id, document in zip(indices, ids, documents, strict=False)
+    ]
+
+
+def _digest(quoted: bytes) -> bytes:
+    return msgspec.json.encode(hashlib.sha256(quoted).hexdigest())
 
 
 def create(cluster: Cluster, items: Sequence[bytes], refresh: bool = False) -> Declined:
@@ -79,12 +87,12 @@ def _failures(
     if not numbers:
         return
     chosen = [items[number] for number in numbers]
-    if len(chosen) == 1 or sum(map(len, chosen)) <= _REQUEST_BYTES:
+    size = sum(map(len, chosen))
+    if len(chosen) == 1 or size <= _REQUEST_BYTES:
         try:
-            answer = cluster.request(
-                "POST",
-                "/_bulk",
-                b"".join(chosen),
+            answer = cluster.bulk(
+                chosen,
+                size,
                 refresh=str(refresh).lower(),
                 filter_path="errors,items.*.status,items.*.error",
             )
@@ -96,7 +104,7 @@ def _failures(
                 yield numbers[0], {"status": error.status, "error": cause}
                 return
         else:
-            if answer["errors"]:
+            if answer:
                 for number, item in zip(numbers, answer["items"], strict=True):
                     if "error" in item["create"]:
                         yield number, item["create"]

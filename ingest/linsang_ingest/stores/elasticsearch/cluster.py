@@ -5,7 +5,7 @@ Every failure leaves here as a `StoreError` that holds no password.
 
 import re
 import ssl
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -16,6 +16,8 @@ from linsang_ingest.services import Connection
 from linsang_ingest.stores import StoreError, UnavailableError
 
 _CONNECT_SECONDS = 5
+_REQUEST_SECONDS = 120
+_PIECE = 128
 _API_KEY = re.compile(r"[0-9A-Za-z+/_=-]+")
 
 
@@ -65,38 +67,33 @@ class Cluster:
         method: str,
         path: str,
         body: object = None,
-        seconds: float = 120,
+        seconds: float = _REQUEST_SECONDS,
         /,
         **parameters: str,
     ) -> Any:
-        """`body` is sent as JSON, or if it is bytes, as lines of JSON."""
-        media_type = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
-        content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
-        try:
-            response = self._client.request(
-                method,
-                path,
-                params=parameters,
-                content=content,
-                headers={"Content-Type": media_type},
-                timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
-            )
-        except httpx.RequestError as error:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise StoreError(
-                    f"{self.name} has a certificate that cannot be trusted: {error}. "
-                    "Name its authority with --elasticsearch-ca."
-                ) from error
-            raise UnavailableError(
-                f"Cannot reach {self.name}: {str(error).rstrip('.')}."
-            ) from error
-        try:
-            answer = msgspec.json.decode(response.content)
-        except msgspec.DecodeError:
-            answer = None
-        if response.is_success and isinstance(answer, list if path.startswith("/_cat") else dict):
-            return answer
-        raise self._failure(response, answer.get("error") if isinstance(answer, dict) else None)
+        """`body` is sent as JSON."""
+        response = self._send(
+            method,
+            path,
+            seconds,
+            params=parameters,
+            content=None if body is None else msgspec.json.encode(body),
+            headers={"Content-Type": "application/json"},
+        )
+        return self._read(response, list if path.startswith("/_cat") else dict)
+
+    def bulk(self, items: Sequence[bytes], size: int, **parameters: str) -> Any:
+        """The answer, or `None` if it has no errors. `size` is that of the items together."""
+        # In pieces: the HTTP client would copy a large body several times, into fresh memory.
+        pieces = (b"".join(items[at : at + _PIECE]) for at in range(0, len(items), _PIECE))
+        headers = {"Content-Type": "application/x-ndjson", "Content-Length": str(size)}
+        response = self._send(
+            "POST", "/_bulk", _REQUEST_SECONDS, params=parameters, content=pieces, headers=headers
+        )
+        if response.is_success and response.content.startswith(b'{"errors":false,'):
+            return None
+        answer = self._read(response, dict)
+        return answer if answer["errors"] else None
 
     def find(self, path: str, **parameters: str) -> Any:
         """GETs something, or `None` if there is no such thing."""
@@ -109,6 +106,29 @@ class Cluster:
 
     def close(self) -> None:
         self._client.close()
+
+    def _send(self, method: str, path: str, seconds: float, **options: Any) -> httpx.Response:
+        timeout = httpx.Timeout(seconds, connect=_CONNECT_SECONDS)
+        try:
+            return self._client.request(method, path, timeout=timeout, **options)
+        except httpx.RequestError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise StoreError(
+                    f"{self.name} has a certificate that cannot be trusted: {error}. "
+                    "Name its authority with --elasticsearch-ca."
+                ) from error
+            raise UnavailableError(
+                f"Cannot reach {self.name}: {str(error).rstrip('.')}."
+            ) from error
+
+    def _read(self, response: httpx.Response, shape: type) -> Any:
+        try:
+            answer = msgspec.json.decode(response.content)
+        except msgspec.DecodeError:
+            answer = None
+        if response.is_success and isinstance(answer, shape):
+            return answer
+        raise self._failure(response, answer.get("error") if isinstance(answer, dict) else None)
 
     def _failure(self, response: httpx.Response, error: object) -> StoreError:
         status = response.status_code

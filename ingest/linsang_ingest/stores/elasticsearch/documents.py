@@ -6,7 +6,10 @@ do fit, and the whole record as text in `linsang.original`.
 """
 
 import json
+import math
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Annotated, Any
 
 import msgspec
@@ -18,6 +21,9 @@ _BACKSLASH = ord("\\")
 _END_SECONDS = mappings.LATEST_NANOS // times.SECOND
 # What this store keeps under `linsang`, and so cannot take from a record.
 _OUR_KEYS = frozenset(("original", "either", "rejected"))
+_IDENTITY, _TIMESTAMP, _TYPE, _ZONE = map(
+    attrgetter, ("linsang.id", "timestamp", "event_type", "tzinfo")
+)
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -59,21 +65,25 @@ _skim_plain = msgspec.json.Decoder(_Plain).decode
 _skim = msgspec.json.Decoder(_Skimmed).decode
 
 
-def skim_plain(line: bytes) -> tuple[str, int, str] | None:
-    """The identity, second and type of a record as the engine writes it, which is its own document.
+def read_plain(lines: Sequence[bytes]) -> list[Event] | None:
+    """A short cut for a batch as the engine writes it, where each line is its own document.
 
-    A short cut: where it gives an answer, `read` would give the same.
+    Where it gives an answer, `read` would give the same for each line.
     """
     try:
-        if not line.isascii() or (_BACKSLASH in line and b"\\u" in line):
-            msgspec.json.decode(line)
-        plain = _skim_plain(line)
-        moment = datetime.fromisoformat(plain.timestamp)
+        for line in lines:
+            if not line.isascii() or (_BACKSLASH in line and b"\\u" in line):
+                msgspec.json.decode(line)
+        plain = list(map(_skim_plain, lines))
+        moments = list(map(datetime.fromisoformat, map(_TIMESTAMP, plain)))
     except (*_UNREADABLE, ValueError):
         return None
-    if moment.tzinfo and 0 <= (second := moment.timestamp()) < _END_SECONDS:
-        return plain.linsang.id, int(second), plain.event_type
-    return None
+    if not (moments and all(map(_ZONE, moments))):
+        return None
+    seconds = list(map(math.floor, map(datetime.timestamp, moments)))
+    if min(seconds) < 0 or max(seconds) >= _END_SECONDS:
+        return None
+    return list(map(Event, map(_IDENTITY, plain), seconds, map(_TYPE, plain), lines))
 
 
 def read(line: bytes, fallback_identity: str) -> Event:

@@ -8,8 +8,9 @@ position. After a crash in between, the batch comes again, and what was stored i
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -19,7 +20,7 @@ from linsang_ingest.sources import Batch
 from linsang_ingest.stores import Rejection, StoreError, Tally
 from linsang_ingest.stores.elasticsearch import bulk, documents
 from linsang_ingest.stores.elasticsearch.cluster import Cluster
-from linsang_ingest.stores.elasticsearch.documents import NoEventError
+from linsang_ingest.stores.elasticsearch.documents import Event, NoEventError
 from linsang_ingest.stores.elasticsearch.indices import STATS_SECONDS, Indices
 from linsang_ingest.stores.elasticsearch.spans import Spans
 from linsang_ingest.stores.upkeep import attribute
@@ -41,36 +42,44 @@ def write(
     stored: Counter[str] = Counter()
     fallbacks = cache(batch.fallbacks)
 
-    def send(numbers: Iterable[int], reshape: bool) -> dict[int, str]:
-        sent, types, items = [], [], []
+    def read(numbers: Iterable[int], reshape: bool) -> tuple[list[int], list[Event]]:
+        good, events = [], []
         for number in numbers:
-            line = document = batch.lines[number]
-            if not reshape and (plain := documents.skim_plain(line)):
-                identity, second, kind = plain
+            try:
+                event = documents.read(batch.lines[number], fallbacks()[number])
+                if reshape:
+                    event.document = documents.stand_in(event, batch.lines[number])
+            except NoEventError as error:
+                faults[number] = str(error)
             else:
-                try:
-                    event = documents.read(line, fallbacks()[number])
-                    document = documents.stand_in(event, line) if reshape else event.document
-                except NoEventError as error:
-                    faults[number] = str(error)
-                    continue
-                identity, second, kind = event.identity, event.second, event.type
-            if staged and kind == "stats":
-                document = b'{"linsang":{"stats":%b}}' % document
-            sent.append(number)
-            types.append(kind)
-            items.append(bulk.creation(place(second, kind == "stats"), identity, document))
-        declined = bulk.create(cluster, items, refresh)
-        stored.update(types)
-        stored.subtract(types[item] for item in (*declined.duplicates, *declined.refused))
-        return {sent[item]: reason for item, reason in declined.refused.items()}
+                good.append(number)
+                events.append(event)
+        return good, events
 
-    refused = send(range(len(batch.lines)), reshape=False)
-    faults |= send(refused, reshape=True)
+    def send(numbers: Sequence[int], events: list[Event]) -> dict[int, str]:
+        items = bulk.creations(
+            [place(event.second, event.type == "stats") for event in events],
+            [event.identity for event in events],
+            map(_wrapped, events) if staged else [event.document for event in events],
+        )
+        declined = bulk.create(cluster, items, refresh)
+        stored.update([event.type for event in events])
+        stored.subtract(events[item].type for item in (*declined.duplicates, *declined.refused))
+        return {numbers[item]: reason for item, reason in declined.refused.items()}
+
+    every = range(len(batch.lines))
+    plain = documents.read_plain(batch.lines)
+    refused = send(every, plain) if plain else send(*read(every, reshape=False))
+    faults |= send(*read(refused, reshape=True))
 
     duplicates = len(batch.lines) - stored.total() - len(faults)
     stats = stored.pop("stats", 0)
     return Tally(+stored, stats, duplicates, len(faults)), faults
+
+
+def _wrapped(event: Event) -> bytes:
+    """Among an investigation's events, a stats record is kept out of the searches' sight."""
+    return b'{"linsang":{"stats":%b}}' % event.document if event.type == "stats" else event.document
 
 
 def place_live(indices: Indices, spans: Spans) -> Placement:
@@ -128,13 +137,12 @@ def note(
     cluster: Cluster, indices: Indices, batch: Batch, numbers: Iterable[int], as_: str
 ) -> None:
     """Tells the ledger that lines which are kept elsewhere were `REJECTED`, or later `REPLAYED`."""
-    index, identities = indices.rejected.encode(), batch.fallbacks()
-    items = [
-        bulk.creation(
-            index, f"{as_}:{identities[n]}", msgspec.json.encode(_notice(batch.lines[n], as_))
-        )
-        for n in numbers
-    ]
+    identities, numbers = batch.fallbacks(), list(numbers)
+    items = bulk.creations(
+        repeat(indices.rejected.encode()),
+        (f"{as_}:{identities[number]}" for number in numbers),
+        (msgspec.json.encode(_notice(batch.lines[number], as_)) for number in numbers),
+    )
     bulk.create(cluster, items)
 
 
@@ -146,15 +154,16 @@ def _notice(line: bytes, kind: str) -> dict[str, Any]:
 def _keep_rejected(
     cluster: Cluster, index: str, batch: Batch, faults: Mapping[int, str], live: bool
 ) -> None:
-    items = []
+    identities, records = [], []
     for number, reason in faults.items():
         offset = batch.offsets[number]
         line = batch.lines[number][:_LONGEST_KEPT]
         kept = {"source": batch.source, "offset": offset, "reason": reason, "line": line}
         # Among an investigation's events, one with a time would be found by searches.
         notice = _notice(line, REJECTED) if live else {}
-        document = msgspec.json.encode(notice | {"linsang": {"rejected": kept}})
-        items.append(bulk.creation(index.encode(), f"rejected:{batch.source}-{offset}", document))
+        identities.append(f"rejected:{batch.source}-{offset}")
+        records.append(msgspec.json.encode(notice | {"linsang": {"rejected": kept}}))
+    items = bulk.creations(repeat(index.encode()), identities, records)
     for reason in bulk.create(cluster, items, refresh=True).refused.values():
         raise StoreError(f"{cluster.name} would not keep a rejected line: {reason}.")
 
