@@ -207,3 +207,4 @@ def test_the_home_network_reaches_the_engine(appliance, sample, investigate):
     done = investigate(appliance.client(), sample)
     assert (done["state"], done["home_net"]) == ("done", "[172.16.0.0/12,fd00::/8]")
     assert "alert" not in done["counts"]
+    assert done["suggested_home_net"] == "[10.0.0.0/8]"

@@ -85,6 +85,10 @@ def test_a_new_password_ends_the_other_sessions(shared_appliance, admin, user, s
     assert here.get("/rules").status_code == 401
     sign_in(user, "the third password")
 
+    sign_in(user, shared_appliance.run("user", "reset-password", user["username"]).stdout.strip())
+    entry = admin.get("/audit", params={"q": "change_user", "limit": 1}).json()["items"][0]
+    assert entry["credential"] == "command_line"
+
 
 def test_the_last_admin_stays_even_if_two_are_removed_at_once(admin, user):
     [root] = [each for each in admin.get("/users").json()["items"] if each["role"] == "admin"]

@@ -12,7 +12,6 @@ from linsang.accounts.passwords import hash_password, is_password
 from linsang.accounts.roles import Caller, Credential, Role
 from linsang.accounts.schemas import Credentials, FirstAdmin, PasswordChange, Session
 from linsang.accounts.throttle import Throttle
-from linsang.accounts.tokens import Tokens
 from linsang.database import Database, now
 from linsang.problems import ProblemError
 
@@ -96,15 +95,6 @@ class Accounts:
             user.password_hash = new
             db.execute(delete(SessionRow).filter_by(user_id=user.id))
         return self._start_session(user.id, new)
-
-    def create_token(self, name: str, role: Role) -> str:
-        return Tokens(self._database).issue(name, role, None).token
-
-    def find_token(self, token: str) -> Caller | None:
-        try:
-            return Tokens(self._database).authenticate(token)
-        except ProblemError:
-            return None
 
     def _start_session(self, user_id: int, password_hash: str) -> OpenSession:
         key = secrets.token_urlsafe(32)

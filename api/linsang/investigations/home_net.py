@@ -9,8 +9,13 @@ from linsang_ingest.stores import Order, Selection, Store
 
 _MOST_NETWORKS = 4
 _ENOUGH = 0.9
-"""The share of the events that a suggestion should touch."""
+"""The share of the flows that a suggestion should touch."""
 _ADDRESSES_WEIGHED = 500
+# Taken whole, as no part of one is another site's (RFC 1918, 6598 and 4193).
+_PRIVATE = [
+    ip_network(block)
+    for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7")
+]
 
 
 def normalise(text: str) -> str:
@@ -26,7 +31,7 @@ def normalise(text: str) -> str:
 
 
 def suggest(store: Store, investigation: str, home_net: str) -> str | None:
-    """A few networks that have a part in most events, if `home_net` has a part in none."""
+    """A few networks that have a part in most flows, if `home_net` has a part in none."""
 
     def select(query: str) -> Selection:
         return Selection(investigation, parse(query))
@@ -66,8 +71,8 @@ def _busiest_network(store: Store, selection: Selection) -> str | None:
         for value, flows in store.top(selection, find_fields(side), _ADDRESSES_WEIGHED).values:
             host = ip_address(str(value))
             if not (host.is_multicast or host.is_unspecified or host.is_link_local):
-                length = 24 if host.version == 4 else 64
-                weights[str(ip_network((host, length), strict=False))] += flows
+                subnet = ip_network((host, 24 if host.version == 4 else 64), strict=False)
+                weights[str(next((block for block in _PRIVATE if host in block), subnet))] += flows
     weights.pop("255.255.255.0/24", None)
     return max(weights, key=weights.__getitem__, default=None)
 

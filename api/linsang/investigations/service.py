@@ -2,6 +2,7 @@ import hashlib
 import os
 import secrets
 from collections.abc import Sequence
+from datetime import datetime
 from http import HTTPStatus
 
 from sqlalchemy import delete, select
@@ -39,6 +40,7 @@ class Investigations:
         self._folder = folder
         self._store = store
         self._queue = queue
+        self._sizes: dict[tuple[str, datetime | None], int] = {}
 
     def create(
         self,
@@ -107,8 +109,13 @@ class Investigations:
     def sizes(self) -> dict[str, int]:
         """The bytes that each investigation's capture and evidence take on the disk."""
         with self._database.read() as db:
-            ids = db.scalars(select(InvestigationRow.id)).all()
-        return {id: files.size(self._folder, id) for id in ids}
+            analyses = db.execute(select(InvestigationRow.id, InvestigationRow.analysed_at)).all()
+        # Evidence can be many files, and changes only with an analysis.
+        known = self._sizes
+        self._sizes = sizes = {
+            (id, at): known.get((id, at)) or files.size(self._folder, id) for id, at in analyses
+        }
+        return {id: size for (id, _), size in sizes.items()}
 
     def analyse_again(self, id: str, home_net: str | None) -> Investigation:
         with self._database.write() as db:

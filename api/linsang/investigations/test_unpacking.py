@@ -16,9 +16,9 @@ CAPTURE = bytes.fromhex("d4c3b2a1") + random.Random(1).randbytes(300_000)
 RECORD = '{"event_type":"dns","name":"café\u2028"}'
 
 
-def zipped(members):
+def zipped(members, method=zipfile.ZIP_DEFLATED):
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", method) as archive:
         for name, data in members.items():
             archive.writestr(name, data)
     return file.getvalue()
@@ -84,6 +84,8 @@ def with_password(archive):
         (lambda: zipped({"one": CAPTURE})[:-30], "cut short"),
         (lambda: with_password(zipped({"one": CAPTURE})), "needs a password"),
         (lambda: zipped({"one": CAPTURE, "bomb": bytes(2_000_000)}), "--max-upload"),
+        (lambda: zipped({"one": CAPTURE}, zipfile.ZIP_BZIP2), "other than Deflate"),
+        (lambda: tarred({"x" * 2_000_000: CAPTURE}), "damaged"),
         (lambda: bz2.compress(CAPTURE + bytes(2_000_000)), "--max-upload"),
         (lambda: zipped({f"{number}/": b"" for number in range(10_001)}), "10,000 files"),
         (lambda: zipped({"a": zipped({"b": zipped({"c": zipped({"d": zipped({})})})})}), "4 times"),
@@ -110,3 +112,20 @@ def test_an_endless_line_is_not_held_and_the_next_is_read(opened):
     assert lines == [record, b"x" * 1024, record]
     with pytest.raises(UnusableError, match="--max-upload"):
         list(LogSource("log", log, 1000).batches(None))
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_any_damaged_archive_is_used_or_refused_and_never_a_crash(tmp_path, pack):
+    archive, chance = pack({"one": CAPTURE[:50], "two": CAPTURE[:50]})[:3584], random.Random(1)
+    outcomes = set()
+    for _ in range(400):
+        damaged = bytearray(archive)
+        damaged[chance.randrange(len(archive))] = chance.randrange(256)
+        (tmp_path / "upload").write_bytes(damaged)
+        try:
+            inputs = unpack([(tmp_path / "upload", "upload")], tmp_path, 1 << 20, lambda _: None)
+            outcomes.add(len(inputs.captures))
+            assert len(inputs.captures) == 2 or inputs.warnings or pack is zipped
+        except UnusableError:
+            outcomes.add(0)
+    assert outcomes == {0, 1, 2}

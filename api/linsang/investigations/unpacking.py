@@ -4,6 +4,7 @@ Archives are opened into numbered files: a member's name is only ever a label. W
 passed over with a warning.
 """
 
+import errno
 import shutil
 import tarfile
 import zipfile
@@ -13,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from linsang.investigations.formats import DAMAGE, Format, Kind, UnusableError, content, identify
 from linsang.uploads import DISK_RESERVE, label
@@ -22,7 +23,10 @@ _ENGINE_READS = (None, "gzip", "zstd", "xz")
 _DEEPEST = 4
 _MOST_MEMBERS = 10_000
 _MOST_WARNINGS = 10
+_LONGEST_HEADER = 1 << 20
 _PIECE = 1 << 16
+
+_ARCHIVE_DAMAGE = (*DAMAGE, tarfile.TarError, zipfile.BadZipFile, NotImplementedError, ValueError)
 
 _Read = Callable[[int], bytes]
 
@@ -111,16 +115,10 @@ class _Unpacker:
                 self._open_zip(file, extract)
                 return
             with content(file, found.compression) as reader:
-                if found.kind is not Kind.TAR:
+                if found.kind is Kind.TAR:
+                    self._open_tar(reader.read1, extract, report)
+                else:
                     extract(name, reader.read1)
-                    return
-                with tarfile.open(fileobj=reader, mode="r|") as tar:
-                    for member in tar:
-                        report()
-                        self._count(member.size)
-                        wanted = member.isfile() and not _is_clutter(member.name)
-                        if wanted and (data := tar.extractfile(member)):
-                            extract(label(member.name), data.read)
 
     def _open_zip(self, file: IO[bytes], extract: Callable[[str, _Read], None]) -> None:
         with zipfile.ZipFile(file) as archive:
@@ -131,15 +129,29 @@ class _Unpacker:
                 name = label(member.filename)
                 if member.flag_bits & 1:
                     self.inputs.warnings.append(f"{name} needs a password. Unpack it yourself.")
-                    continue
-                try:
+                # With other methods, zipfile puts no bound on what one read expands to.
+                elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    self.inputs.warnings.append(
+                        f"{name} is zipped by a method other than Deflate. Unpack it yourself."
+                    )
+                else:
                     with self._surviving_damage(name), archive.open(member) as data:
                         extract(name, data.read)
-                except NotImplementedError:
-                    self.inputs.warnings.append(
-                        f"{name} is packed by a method that is not read, such as Deflate64. "
-                        "Unpack it yourself."
-                    )
+
+    def _open_tar(
+        self, read: _Read, extract: Callable[[str, _Read], None], report: Callable[[], None]
+    ) -> None:
+        stream = _Rationed(read, report)
+        with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r|") as tar:
+            for member in tar:
+                self._count(member.size)
+                stream.ration = member.size + _LONGEST_HEADER
+                wanted = member.isfile() and not _is_clutter(member.name)
+                if wanted and (data := tar.extractfile(member)):
+                    extract(label(member.name), data.read)
+            # tarfile takes a bad header for the end. The true end is two blocks of zeros.
+            if tar.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise tarfile.ReadError("no end of archive")
 
     def _write(self, name: str, read: _Read, report: Callable[[], None]) -> Path:
         path = self._folder / str(next(self._numbers))
@@ -168,12 +180,30 @@ class _Unpacker:
     def _surviving_damage(self, name: str) -> Iterator[None]:
         try:
             yield
-        except (*DAMAGE, tarfile.TarError, zipfile.BadZipFile, UnicodeDecodeError) as error:
-            if isinstance(error, OSError) and error.errno:
+        except _ARCHIVE_DAMAGE as error:
+            # A zip's offset that lies before the file's start is an invalid argument to `seek`.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 raise
             self.inputs.warnings.append(
                 f"{name} is damaged or cut short, and was read up to there."
             )
+
+
+class _Rationed:
+    """A stream for tarfile, which would hold a header of any announced length in memory."""
+
+    def __init__(self, read: _Read, report: Callable[[], None]) -> None:
+        self.ration = _LONGEST_HEADER
+        self._read = read
+        self._report = report
+
+    def read(self, size: int) -> bytes:
+        if self.ration < 0:
+            raise tarfile.ReadError("a header is too long")
+        self._report()
+        data = self._read(size)
+        self.ration -= len(data)
+        return data
 
 
 def _is_clutter(member: str) -> bool:
