@@ -5,6 +5,7 @@ pub mod budget;
 pub mod config;
 pub mod counters;
 mod direction;
+pub mod folder;
 pub mod json;
 pub mod ranges;
 pub mod text;

@@ -29,6 +29,11 @@ impl Timestamp {
         self.0
     }
 
+    /// The start of its minute, in seconds.
+    pub const fn minute(self) -> u64 {
+        self.seconds() / 60 * 60
+    }
+
     #[must_use]
     pub const fn plus_seconds(self, seconds: u32) -> Self {
         Self(self.0 + seconds as u64 * MICROS)

@@ -51,8 +51,6 @@ impl Problem {
             (b"GIF8", "a GIF image"),
             (b"%PDF", "a PDF document"),
             (b"PK\x03\x04", "a zip archive, which must be unpacked first"),
-            (b"\xfd7zXZ", "compressed with xz, and must be unpacked first"),
-            (b"\x28\xb5\x2f\xfd", "compressed with zstd, and must be unpacked first"),
             (b"BZh", "compressed with bzip2, and must be unpacked first"),
             (b"\x7fELF", "a program"),
             (b"MZ", "a Windows program"),

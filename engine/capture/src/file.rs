@@ -2,9 +2,9 @@
 
 use crate::format::{Format, Record};
 use crate::{Frame, Problem};
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -22,8 +22,11 @@ impl Read for Counted {
     }
 }
 
+type Input = Box<dyn Read + Send>;
+
 pub struct CaptureFile {
-    input: Box<dyn Read + Send>,
+    input: Input,
+    compressed: bool,
     format: Format,
     buffer: Vec<u8>,
     filled: usize,
@@ -41,20 +44,42 @@ fn read_head(input: &mut impl Read) -> Result<Vec<u8>, Problem> {
     }
 }
 
+/// By the file's magic bytes. Each also reads several streams that were joined end to end.
+fn decompressor(head: &[u8]) -> Option<fn(BufReader<Input>) -> io::Result<Input>> {
+    Some(match head {
+        [0x1f, 0x8b, ..] => |input| Ok(Box::new(MultiGzDecoder::new(input))),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => |input| Ok(Box::new(lzma_rust2::XzReader::new(input, true))),
+        // The second is a frame to be skipped, with which pzstd begins (RFC 8878 section 3.1.2).
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            |input| Ok(Box::new(zstd::Decoder::with_buffer(input)?))
+        }
+        _ => return None,
+    })
+}
+
 impl CaptureFile {
     pub fn open(path: &Path, bytes_read: Arc<AtomicU64>) -> Result<Self, Problem> {
-        let mut input: Box<dyn Read + Send> =
-            Box::new(Counted(File::open(path).map_err(Problem::Unreadable)?, bytes_read));
+        let mut input: Input = Box::new(Counted(File::open(path).map_err(Problem::Unreadable)?, bytes_read));
         let mut head = read_head(&mut input)?;
-        if head.starts_with(&[0x1f, 0x8b]) {
-            input = Box::new(MultiGzDecoder::new(Cursor::new(head).chain(input)));
+        let unpack = decompressor(&head);
+        if let Some(unpack) = unpack {
+            input = unpack(BufReader::new(Box::new(Cursor::new(head).chain(input))))
+                .map_err(Problem::Unreadable)?;
             head = read_head(&mut input)?;
         }
         let (format, header) = Format::recognise(&head).ok_or_else(|| Problem::not_a_capture(&head))?;
         let mut buffer = head.split_off(header);
         let filled = buffer.len();
         buffer.resize(BUFFER, 0);
-        Ok(Self { input, format, buffer, filled, offset: header as u64, packets: 0 })
+        Ok(Self {
+            input,
+            compressed: unpack.is_some(),
+            format,
+            buffer,
+            filled,
+            offset: header as u64,
+            packets: 0,
+        })
     }
 
     /// Passes on the frames that one more read completes. Returns false at the end of the file.
@@ -92,7 +117,9 @@ impl CaptureFile {
             Err(error) => match error.kind() {
                 ErrorKind::Interrupted => Ok(true),
                 ErrorKind::UnexpectedEof => Err(Problem::Truncated { packets }),
-                ErrorKind::InvalidInput | ErrorKind::InvalidData => Err(Problem::Damaged { packets, offset }),
+                _ if self.compressed && error.raw_os_error().is_none() => {
+                    Err(Problem::Damaged { packets, offset })
+                }
                 _ => Err(Problem::Unreadable(error)),
             },
         }

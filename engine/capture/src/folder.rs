@@ -1,15 +1,34 @@
 //! A capture file, or a folder of them read as one.
+//!
+//! Files that overlap in time, as those of a tap's two directions do, are merged. Only their frames are copied.
 
 use crate::file::CaptureFile;
 use crate::{CaptureError, Frame, Problem, Source};
-use std::collections::VecDeque;
+use linsang_base::time::Timestamp;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+/// Past this, files are read one after another although they overlap.
+const MOST_OPEN: usize = 256;
+/// Past this, frames go on without waiting for their turn.
+const MOST_HELD: usize = 256 << 10;
+
+struct Open {
+    path: PathBuf,
+    file: CaptureFile,
+    /// The latest time that it has shown. A frame that steps back keeps its place in its own file.
+    reached: Timestamp,
+}
+
 pub struct Files {
-    current: Option<(PathBuf, CaptureFile)>,
-    waiting: VecDeque<PathBuf>,
+    open: Vec<Open>,
+    /// With the times of their first packets, in that order.
+    waiting: VecDeque<(Timestamp, PathBuf)>,
+    /// Frames before which another file may still have some, by their turn.
+    held: BTreeMap<(Timestamp, u64), (Frame<'static>, Box<[u8]>)>,
+    serial: u64,
     bytes_read: Arc<AtomicU64>,
     bytes_total: u64,
     warnings: Vec<CaptureError>,
@@ -20,11 +39,10 @@ impl Files {
     pub fn open(path: &Path) -> Result<Self, CaptureError> {
         let fail = |problem| CaptureError { path: path.to_owned(), problem };
         let size = |path: &Path| path.metadata().map_or(0, |metadata| metadata.len());
-        let (waiting, bytes_read, warnings) = Default::default();
-        let mut files = Self { current: None, waiting, bytes_read, bytes_total: 0, warnings };
+        let (open, waiting, held, bytes_read, warnings) = Default::default();
+        let mut files = Self { open, waiting, held, serial: 0, bytes_read, bytes_total: 0, warnings };
         if !path.is_dir() {
-            files.current =
-                Some((path.to_owned(), CaptureFile::open(path, files.bytes_read.clone()).map_err(fail)?));
+            files.start(Timestamp::default(), path.to_owned())?;
             files.bytes_total = size(path);
             return Ok(files);
         }
@@ -39,37 +57,79 @@ impl Files {
                     {
                     }
                     files.bytes_total += size(&path);
-                    captures.push((first, path));
+                    captures.push((first.unwrap_or_default(), path));
                 }
                 Some(Err(problem)) => files.warnings.push(CaptureError { path, problem }),
                 None => {}
             }
         }
         captures.sort();
-        files.waiting = captures.into_iter().map(|capture| capture.1).collect();
+        files.waiting = captures.into();
         if files.waiting.is_empty() { Err(fail(Problem::EmptyFolder)) } else { Ok(files) }
+    }
+
+    fn start(&mut self, reached: Timestamp, path: PathBuf) -> Result<(), CaptureError> {
+        match CaptureFile::open(&path, self.bytes_read.clone()) {
+            Ok(file) => self.open.push(Open { path, file, reached }),
+            Err(problem) => return Err(CaptureError { path, problem }),
+        }
+        Ok(())
+    }
+
+    /// No file but the open one at `except` will show anything before this time.
+    fn frontier(&self, except: Option<usize>) -> Option<Timestamp> {
+        let open =
+            self.open.iter().enumerate().filter(|open| Some(open.0) != except).map(|open| open.1.reached);
+        open.chain(self.waiting.front().filter(|_| self.open.len() < MOST_OPEN).map(|next| next.0)).min()
+    }
+
+    fn read(&mut self, at: usize, take: &mut dyn FnMut(&[Frame<'_>])) -> Result<(), CaptureError> {
+        let others = self.frontier(Some(at));
+        let Open { file, reached, .. } = &mut self.open[at];
+        let outcome = file.batch(&mut |frames| {
+            let latest = || frames.iter().map(|frame| frame.time).fold(*reached, Timestamp::max);
+            if self.held.is_empty() && others.is_none_or(|others| latest() <= others) {
+                *reached = frames.last().map_or(*reached, |last| last.time.max(*reached));
+                return take(frames);
+            }
+            for frame in frames {
+                (*reached, self.serial) = (frame.time.max(*reached), self.serial + 1);
+                self.held
+                    .insert((*reached, self.serial), (Frame { bytes: &[], ..*frame }, frame.bytes.into()));
+            }
+        });
+        if !matches!(outcome, Ok(true)) {
+            let path = self.open.remove(at).path;
+            match outcome {
+                Err(problem @ Problem::Unreadable(_)) => return Err(CaptureError { path, problem }),
+                Err(problem) => self.warnings.push(CaptureError { path, problem }),
+                Ok(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, take: &mut dyn FnMut(&[Frame<'_>])) {
+        let (frontier, mut due) = (self.frontier(None), Vec::new());
+        while let Some((&(turn, _), _)) = self.held.first_key_value()
+            && (frontier.is_none_or(|frontier| turn <= frontier) || self.held.len() > MOST_HELD)
+        {
+            due.extend(self.held.pop_first().map(|held| held.1));
+        }
+        if !due.is_empty() {
+            take(&due.iter().map(|(frame, bytes)| Frame { bytes, ..*frame }).collect::<Vec<_>>());
+        }
     }
 }
 
 impl Source for Files {
     fn batch(&mut self, take: &mut dyn FnMut(&[Frame<'_>])) -> Result<bool, CaptureError> {
-        let Some((path, file)) = &mut self.current else {
-            let Some(path) = self.waiting.pop_front() else { return Ok(false) };
-            match CaptureFile::open(&path, self.bytes_read.clone()) {
-                Ok(file) => self.current = Some((path, file)),
-                Err(problem) => return Err(CaptureError { path, problem }),
-            }
-            return Ok(true);
-        };
-        match file.batch(take) {
-            Ok(true) => return Ok(true),
-            Ok(false) => {}
-            Err(problem @ Problem::Unreadable(_)) => {
-                return Err(CaptureError { path: path.clone(), problem });
-            }
-            Err(problem) => self.warnings.push(CaptureError { path: path.clone(), problem }),
+        let Some(frontier) = self.frontier(None) else { return Ok(false) };
+        match self.open.iter().position(|open| open.reached == frontier) {
+            Some(at) => self.read(at, take)?,
+            None => self.waiting.pop_front().map_or(Ok(()), |(first, path)| self.start(first, path))?,
         }
-        self.current = None;
+        self.release(take);
         Ok(true)
     }
 

@@ -40,6 +40,12 @@ fn read_bytes(bytes: &[u8]) -> Result<(Vec<Seen>, Vec<&'static str>), String> {
     read(file.path())
 }
 
+fn xz(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
@@ -53,8 +59,33 @@ fn pcap_reads_the_same_in_every_form_even_with_a_huge_frame() {
     for (big, nanos) in [(false, false), (false, true), (true, false), (true, true)] {
         let file = pcap(big, nanos, 9, &[b"one", &huge]);
         assert_eq!(read_bytes(&file), Ok((wanted.clone(), vec![])));
-        assert_eq!(read_bytes(&gzip(&file)), Ok((wanted.clone(), vec![])));
     }
+}
+
+#[test]
+fn a_compressed_capture_reads_the_same_in_one_piece_or_two_and_up_to_a_cut() {
+    let noise: Vec<u8> = (0..400_000u64).map(|n| (n.pow(3) >> 19) as u8).collect();
+    let file = pcap(false, false, 9, &noise.chunks(1000).collect::<Vec<_>>());
+    let wanted = read_bytes(&file).unwrap();
+    for pack in [gzip, xz, |bytes: &[u8]| zstd::encode_all(bytes, 1).unwrap()] {
+        let joined = [pack(&file[..300_000]), pack(&file[300_000..])].concat();
+        assert_eq!((read_bytes(&pack(&file)), read_bytes(&joined)), (Ok(wanted.clone()), Ok(wanted.clone())));
+        let (seen, warnings) = read_bytes(&joined[..joined.len() - 999]).unwrap();
+        assert!(seen.len() > 200 && wanted.0.starts_with(&seen));
+        assert!(matches!(warnings[..], ["truncated_capture" | "damaged_capture"]));
+    }
+}
+
+#[test]
+fn files_that_overlap_in_time_are_merged() {
+    let (folder, frame) = (tempfile::tempdir().unwrap(), [0; 900]);
+    for (name, seconds) in [("up", 0..900), ("down", 100..600), ("later", 2000..2010)] {
+        let records = seconds.flat_map(|second| pcap(false, false, second, &[&frame]).split_off(24));
+        std::fs::write(folder.path().join(name), [pcap(false, false, 0, &[]), records.collect()].concat())
+            .unwrap();
+    }
+    let seen = read(folder.path()).unwrap().0;
+    assert!(seen.len() == 1410 && seen.is_sorted());
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
 
-    /// Read a pcap or pcapng file, which may be gzipped, or a folder of them
+    /// Read a pcap or pcapng file, which may be compressed with gzip, zstd or xz, or a folder of them
     #[arg(short = 'r', value_name = "PATH")]
     pub capture: Option<PathBuf>,
 
@@ -99,6 +99,22 @@ pub struct Arguments {
     /// Say for each flow why this rule did or did not fire, as JSON on standard output
     #[arg(long, value_name = "SID", requires = "capture")]
     pub explain: Option<u32>,
+
+    /// Write this flow's packets to standard output, and exit; with 3 if none are kept
+    #[arg(long, value_name = "FLOW_ID", requires = "packet_store", conflicts_with_all = ["capture", "interfaces", "af_packet"])]
+    pub extract_flow: Option<u64>,
+
+    /// The packet store that --extract-flow reads
+    #[arg(long, value_name = "FOLDER", requires = "extract_flow")]
+    pub packet_store: Option<PathBuf>,
+
+    /// Search only what a sensor stored from about this time, in microseconds since 1970
+    #[arg(long, value_name = "MICROS", requires = "extract_flow")]
+    pub from: Option<u64>,
+
+    /// Search only what a sensor stored until about this time
+    #[arg(long, value_name = "MICROS", requires = "extract_flow")]
+    pub to: Option<u64>,
 
     /// Write progress, refused rules, warnings and a summary as JSON lines; - is standard output
     #[arg(long, value_name = "FILE")]

@@ -89,6 +89,11 @@ impl Console {
         self.tell("warning", |json| _ = json.field("code", code).field("message", message));
     }
 
+    pub fn recovered(&mut self, code: &str) {
+        self.notice(format_args!("Recovered from {code}"));
+        self.tell("recovered", |json| _ = json.field("code", code));
+    }
+
     pub fn fail(&mut self, Failure { code, message, subject }: &Failure) {
         self.say(
             "Error",

@@ -3,6 +3,7 @@
 mod arguments;
 mod configuration;
 mod console;
+mod extract;
 mod reference;
 mod rules;
 mod sensor;
@@ -14,7 +15,8 @@ use console::{Console, Failure};
 use linsang_app::Registry;
 use linsang_base::json::Json;
 use linsang_detect::{Explainer, RuleSet};
-use linsang_eve::Outputs;
+use linsang_eve::{Outputs, Pace};
+use linsang_packets::Store;
 use linsang_runtime::{Engine, Live, LiveSettings, RunError, Settings, Summary, analyse, analyse_traced};
 use std::io::Write;
 use std::mem::ManuallyDrop;
@@ -34,15 +36,17 @@ fn main() -> ExitCode {
             return ExitCode::from(u8::from(error.use_stderr()));
         }
     };
-    let mut console =
-        match Console::new(arguments.report.as_deref(), arguments.explain.is_some(), arguments.verbosity > 0)
-        {
-            Ok(console) => console,
-            Err(error) => {
-                eprintln!("Error: the report can't be written: {error}");
-                return ExitCode::FAILURE;
-            }
-        };
+    let mut console = match Console::new(
+        arguments.report.as_deref(),
+        arguments.explain.is_some() || arguments.extract_flow.is_some(),
+        arguments.verbosity > 0,
+    ) {
+        Ok(console) => console,
+        Err(error) => {
+            eprintln!("Error: the report can't be written: {error}");
+            return ExitCode::FAILURE;
+        }
+    };
     run(&arguments, &mut console).unwrap_or_else(|failure| {
         console.fail(&failure);
         ExitCode::FAILURE
@@ -59,6 +63,9 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
         return Ok(print(
             concat!("Linsang engine ", env!("CARGO_PKG_VERSION"), ", for Suricata 8.0 rules\n").as_bytes(),
         ));
+    }
+    if let Some((flow, store)) = arguments.extract_flow.zip(arguments.packet_store.as_deref()) {
+        return extract::flow(arguments, flow, store, console);
     }
     let (started, config) = (Instant::now(), configuration::load(arguments)?);
     if arguments.dump_config {
@@ -96,9 +103,15 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
             format!("{} can't be made: {error}", folders.logs.display()),
         ));
     }
-    let outputs = Outputs::new(&config, &mut registry, log_folder)?;
+    let pace = if matches!(input, Some(Input::Live(_))) { Pace::Live } else { Pace::Files };
+    let outputs = Outputs::new(&config, &mut registry, log_folder, pace)?;
+    let packets = linsang_packets::Settings::new(config.at("linsang.packet-store"), &folders.logs)?
+        .filter(|_| input.is_some())
+        .map(|settings| Store::open(settings, pace == Pace::Files))
+        .transpose()
+        .map_err(|error| Failure::new("packet_store_failed", error))?;
     let registry: &'static Registry = Box::leak(Box::new(registry));
-    let engine = Engine { registry, outputs, settings };
+    let engine = Engine { registry, outputs, packets, settings };
     let (rules, faults) = rules::load(arguments, &config, registry, &folders, None, console)?;
     let ignored = config.unread();
     if !ignored.is_empty() {

@@ -67,10 +67,11 @@ pub fn load(
         .at("linsang.evaluator")
         .choice(Evaluator::Fast, &[("fast", Evaluator::Fast), ("plain", Evaluator::Plain)])?;
     let evaluator = arguments.explain.map_or(evaluator, Evaluator::Explaining);
-    let (rules, notes) = loader
+    let (mut rules, notes) = loader
         .compile(evaluator, folders.cache.as_deref())
         .map_err(|problem| Failure::new("compile_failed", problem))?;
     notes.iter().for_each(|note| console.note(note));
+    rules.name = config.at("linsang.ruleset").text().map(str::to_owned);
     Ok((rules, faults))
 }
 

@@ -52,6 +52,10 @@ impl Host for Operator<'_> {
         self.console.reloaded();
     }
 
+    fn recovered(&mut self, code: &str) {
+        self.console.recovered(code);
+    }
+
     fn warn(&mut self, warning: &Warning) {
         self.console.warn(warning.code, &warning.message);
     }

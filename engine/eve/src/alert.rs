@@ -88,6 +88,7 @@ impl RuleText<'_> {
 pub struct AlertRecord<'a> {
     /// Names the rule among those of this run.
     pub rule: u32,
+    pub ruleset: Option<&'a str>,
     /// Called when the rule first fires.
     pub describe: &'a dyn Fn() -> RuleText<'a>,
     /// Whether the victim is the packet's destination, if the rule says.
@@ -132,6 +133,7 @@ impl Batch<'_> {
             }
         }
         json.end_object();
+        occasion.carrier.iter().for_each(|carrier| carrier.write(json));
         if let Some((info, transaction)) = alert.transaction.filter(|_| options.app_layer) {
             if transaction.only_direction().is_none() {
                 let stage = |direction| {
@@ -163,7 +165,8 @@ impl Batch<'_> {
         if let Some(packet) = occasion.packet.filter(|_| options.packet) {
             header::frame(packet.frame, packet, &mut self.json);
         }
-        self.end("alert");
+        self.own_members().optional("ruleset", alert.ruleset);
+        self.finish("alert");
     }
 }
 

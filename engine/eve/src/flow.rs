@@ -4,6 +4,7 @@ use crate::header::{self, Variables};
 use crate::writer::{Batch, Writer};
 use linsang_base::Direction::{self, ToClient, ToServer};
 use linsang_base::json::{Hex, Json, Plain};
+use linsang_base::time::Timestamp;
 use linsang_flow::{Ending, Flow, FlowState};
 
 const FLAG_NAMES: [(u8, &str); 8] =
@@ -57,10 +58,11 @@ impl Writer<'_> {
 
 impl Batch<'_> {
     fn flow_header(&mut self, flow: &Flow, event_type: &'static str, towards: Direction) {
-        self.begin(flow.last);
+        self.begin(if self.live { Timestamp::now() } else { flow.last });
         let json = self.json.field("flow_id", flow.id).field("event_type", Plain(event_type.as_bytes()));
         header::vlans(flow.vlans, json);
         header::ends(&flow.tuple_towards(towards), json);
+        json.optional("spi", (flow.tuple.protocol == linsang_wire::protocol::ESP).then_some(flow.spi));
         if let Some((kind, code)) = flow.sides[towards].icmp {
             json.field("icmp_type", kind).field("icmp_code", code);
         }
@@ -141,7 +143,7 @@ impl Batch<'_> {
         let side = &flow.sides[direction];
         self.flow_header(flow, "netflow", direction);
         self.json
-            .optional("app_proto", app.flow)
+            .field("app_proto", app.flow.unwrap_or("unknown"))
             .object("netflow")
             .field("pkts", side.packets)
             .field("bytes", side.bytes);

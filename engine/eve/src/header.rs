@@ -17,6 +17,30 @@ pub struct Variables<'a> {
     pub names: &'a [Box<str>],
 }
 
+/// The captured packet that another came out of: its tunnel's, or its last fragment.
+#[derive(Clone, Copy)]
+pub struct Carrier {
+    pub tuple: Tuple,
+    pub number: Option<u64>,
+    /// How many tunnels are around the other.
+    pub depth: u8,
+}
+
+impl Carrier {
+    pub(crate) fn write(&self, json: &mut Json) {
+        let tuple = &self.tuple;
+        json.object("tunnel")
+            .field("src_ip", IpAddr::from(tuple.source))
+            .field("src_port", tuple.source_port);
+        json.field("dest_ip", IpAddr::from(tuple.destination)).field("dest_port", tuple.destination_port);
+        protocol(tuple.protocol, json);
+        json.field("depth", self.depth)
+            .optional("pcap_cnt", self.number)
+            .field("pkt_src", "wire/pcap")
+            .end_object();
+    }
+}
+
 /// The packet, or the flush of a stream, on which a record is written.
 #[derive(Clone, Copy)]
 pub struct Occasion<'a> {
@@ -26,6 +50,7 @@ pub struct Occasion<'a> {
     pub number: Option<u64>,
     /// `pkt_src`.
     pub source: &'static str,
+    pub carrier: Option<&'a Carrier>,
     pub tuple: Option<Tuple>,
     pub direction: Direction,
     pub flow: Option<&'a Flow>,
@@ -58,16 +83,11 @@ impl Batch<'_> {
         if let Some((source, destination)) =
             occasion.packet.filter(|_| self.log.ethernet).and_then(Packet::macs)
         {
-            let text = |mac: &[u8]| {
-                mac.chunks(1)
-                    .map(|byte| hex_digits(byte).collect::<Vec<u8>>())
-                    .collect::<Vec<_>>()
-                    .join(&b':')
-            };
             let (source, destination) = if same_way { (source, destination) } else { (destination, source) };
             json.object("ether")
-                .field("src_mac", Plain(&text(source)))
-                .field("dest_mac", Plain(&text(destination)))
+                .optional("ether_type", occasion.packet.and_then(Packet::ethertype))
+                .field("src_mac", Plain(&mac(source)))
+                .field("dest_mac", Plain(&mac(destination)))
                 .end_object();
         }
         if let Some(flow) = occasion.flow {
@@ -110,14 +130,22 @@ pub fn ends(tuple: &Tuple, json: &mut Json) {
     json.field("src_ip", IpAddr::from(tuple.source)).optional("src_port", port(tuple.source_port));
     json.field("dest_ip", IpAddr::from(tuple.destination))
         .optional("dest_port", port(tuple.destination_port));
-    match protocol_name(tuple.protocol) {
-        Some(name) => json.field("proto", Plain(name.as_bytes())),
-        None => json.field("proto", &format!("{:03}", tuple.protocol)),
-    };
+    protocol(tuple.protocol, json);
     json.field("ip_v", if tuple.is_v6() { 6u8 } else { 4 });
 }
 
+fn protocol(number: u8, json: &mut Json) {
+    match protocol_name(number) {
+        Some(name) => json.field("proto", Plain(name.as_bytes())),
+        None => json.field("proto", &format!("{number:03}")),
+    };
+}
+
+pub fn mac(address: &[u8]) -> Vec<u8> {
+    address.chunks(1).map(|byte| hex_digits(byte).collect::<Vec<u8>>()).collect::<Vec<_>>().join(&b':')
+}
+
 pub fn frame(bytes: &[u8], packet: &Packet<'_>, json: &mut Json) {
-    json.field("packet", Base64(bytes)).object("packet_info").field("linktype", packet.link.0);
-    json.optional("linktype_name", packet.link.name()).end_object();
+    json.field("packet", Base64(bytes)).object("packet_info").field("linktype", packet.link.public().0);
+    json.optional("linktype_name", packet.link.public().name()).end_object();
 }

@@ -5,17 +5,19 @@
 
 mod alert;
 mod anomaly;
+mod arp;
 mod community_id;
 mod flow;
 mod header;
 mod outputs;
-mod sink;
+mod sinks;
 mod stats;
 mod writer;
 
 pub use alert::{AlertRecord, RuleText};
 pub use flow::AppNames;
-pub use header::{Occasion, Variables};
+pub use header::{Carrier, Occasion, Variables};
 pub use outputs::Outputs;
+pub use sinks::Pace;
 pub use stats::{ProtocolCounts, Snapshot, Stats};
 pub use writer::Writer;

@@ -2,21 +2,26 @@
 
 use crate::alert::AlertOptions;
 use crate::anomaly::AnomalyOptions;
-use crate::sink::{FileSink, Sink};
+use crate::sinks::{self, FileSink, Pace, Sink};
 use linsang_app::Registry;
 use linsang_base::config::{Node, Result};
-use linsang_base::json::Json;
+use linsang_base::counters::Counters;
 use linsang_base::time::Timestamp;
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 /// One `eve-log`.
 pub(crate) struct Log {
     pub sink: Box<dyn Sink>,
+    /// For the ledger: the records made and lost since it last asked, by the minute of their timestamps.
+    pub tally: Option<Mutex<BTreeMap<u64, [u64; 2]>>>,
     pub community_seed: Option<u16>,
     pub ethernet: bool,
     pub variables: bool,
     pub alert: Option<AlertOptions>,
     pub anomaly: Option<AnomalyOptions>,
+    pub arp: bool,
     pub flow: bool,
     pub netflow: bool,
     /// Whether `stats` records are written, and if so, with each thread's counters.
@@ -25,23 +30,32 @@ pub(crate) struct Log {
     pub loggers: Vec<Option<usize>>,
 }
 
+/// Who makes the records.
+pub(crate) struct Identity {
+    /// Their `host`.
+    pub host: Option<String>,
+    /// What their ids start with.
+    pub sensor: String,
+    pub run: String,
+}
+
 pub struct Outputs {
     pub(crate) logs: Vec<Log>,
     /// `stats.log`, and whether it has each thread's counters.
     pub(crate) table: Option<(FileSink, bool)>,
-    /// The members that end every record, up to the worker's part of its id.
-    pub(crate) closing: Vec<u8>,
+    pub(crate) identity: Identity,
+    pub(crate) pace: Pace,
     /// Seconds between `stats` records.
     pub stats_interval: Option<u64>,
 }
 
 impl Outputs {
     /// With no `folder`, the configuration is checked and nothing is opened.
-    pub fn new(config: &Node, registry: &mut Registry, folder: Option<&Path>) -> Result<Self> {
+    pub fn new(config: &Node, registry: &mut Registry, folder: Option<&Path>, pace: Pace) -> Result<Self> {
         let mut logs = Vec::new();
         for (_, entry) in config.at("outputs").entries().filter(|entry| entry.0 == "eve-log") {
             if entry.at("enabled").flag(false)? {
-                logs.extend(Log::new(entry, registry, folder)?);
+                logs.extend(Log::new(entry, registry, folder.map(|folder| (folder, pace)))?);
             } else {
                 entry.accept();
             }
@@ -62,7 +76,43 @@ impl Outputs {
         }
         let wants_stats = config.at("stats.enabled").flag(true)?
             && (table.is_some() || logs.iter().any(|log| log.stats.is_some()));
-        Ok(Self { logs, table, closing: closing(config)?, stats_interval: wants_stats.then_some(interval) })
+        let spooled = logs.iter_mut().find(|log| log.sink.spool().is_some());
+        let identity = Identity::new(config, spooled.is_some())?;
+        if let Some(log) = spooled.filter(|log| pace == Pace::Live && wants_stats && log.stats.is_some()) {
+            log.tally = Some(Mutex::default());
+        }
+        Ok(Self { logs, table, identity, pace, stats_interval: wants_stats.then_some(interval) })
+    }
+
+    pub fn run(&self) -> &str {
+        &self.identity.run
+    }
+
+    /// The spool of the log that the ledger is about: a sensor's first that has both a spool and `stats`.
+    pub fn ledger_folder(&self) -> Option<&Path> {
+        self.logs.iter().find(|log| log.tally.is_some())?.sink.spool()
+    }
+
+    /// That log's records made and lost since the last call, by minute.
+    pub fn take_tally(&self) -> BTreeMap<u64, [u64; 2]> {
+        let tally = self.logs.iter().find_map(|log| log.tally.as_ref());
+        tally
+            .map(|tally| std::mem::take(&mut *tally.lock().unwrap_or_else(PoisonError::into_inner)))
+            .unwrap_or_default()
+    }
+
+    /// To be called several times a second while capture is live. Returns why records are held up, if they are.
+    pub fn tend(&self) -> Option<String> {
+        self.logs.iter().map(|log| log.sink.tend()).fold(None, Option::or)
+    }
+
+    pub fn count(&self, counters: &mut Counters) {
+        self.logs.iter().for_each(|log| log.sink.count(counters));
+    }
+
+    /// For after the last record.
+    pub fn close(&self) -> std::io::Result<()> {
+        self.logs.iter().map(|log| log.sink.close()).fold(Ok(()), std::io::Result::and)
     }
 
     pub fn reopen(&self) -> std::io::Result<()> {
@@ -79,41 +129,44 @@ impl Outputs {
     }
 }
 
-fn closing(config: &Node) -> Result<Vec<u8>> {
-    let token = |extra: &'static str| {
-        move |text: &str| {
-            (!text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c)))
-                .then(|| text.to_owned())
-        }
-    };
-    let host = config.at("sensor-name").text();
-    let from_host =
-        host.unwrap_or("local").replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
-    let sensor = config.at("linsang.sensor").parse(
-        from_host,
-        "letters, digits, dots, dashes and underscores",
-        token("._-"),
-    )?;
-    let run = config.at("linsang.run").parse(
-        format!("{:x}", Timestamp::now().micros()),
-        "letters and digits",
-        token(""),
-    )?;
-    let mut json = Json::default();
-    json.optional("host", host).object("linsang").key("id");
-    Ok([json.as_bytes(), format!("\"{sensor}-{run}-").as_bytes()].concat())
+impl Identity {
+    /// Records that leave the machine must say where they come from, so `travels` makes its name the default.
+    fn new(config: &Node, travels: bool) -> Result<Self> {
+        let token = |extra: &'static str| {
+            move |text: &str| {
+                (!text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c)))
+                    .then(|| text.to_owned())
+            }
+        };
+        let machine = || Some(std::fs::read_to_string("/proc/sys/kernel/hostname").ok()?.trim().to_owned());
+        let host = config.at("sensor-name").text().map(str::to_owned).or_else(|| travels.then(machine)?);
+        let from_host = host
+            .as_deref()
+            .unwrap_or("local")
+            .replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
+        let sensor = config.at("linsang.sensor").parse(
+            from_host,
+            "letters, digits, dots, dashes and underscores",
+            token("._-"),
+        )?;
+        let started = format!("{:x}", Timestamp::now().micros());
+        Ok(Self {
+            host,
+            sensor,
+            run: config.at("linsang.run").parse(started, "letters and digits", token(""))?,
+        })
+    }
 }
 
 impl Log {
-    fn new(entry: &Node, registry: &mut Registry, folder: Option<&Path>) -> Result<Option<Self>> {
-        entry.at("filetype").choice((), &[("regular", ()), ("file", ())])?;
-        let (name, append) = (entry.at("filename"), entry.at("append").flag(true)?);
-        let file = name.text().unwrap_or("eve.json");
+    fn new(entry: &Node, registry: &mut Registry, target: Option<(&Path, Pace)>) -> Result<Option<Self>> {
         let (mut alert, mut anomaly, mut loggers) = (None, None, vec![None; registry.iter().len()]);
-        let (mut flow, mut netflow, mut stats) = (false, false, None);
+        let (mut arp, mut flow, mut netflow, mut stats) = (false, false, false, None);
         for (kind, options) in entry.at("types").entries() {
             let protocol = registry.find(kind).filter(|&protocol| registry[protocol].info.logs);
-            if protocol.is_none() && !matches!(kind, "alert" | "anomaly" | "flow" | "netflow" | "stats") {
+            if protocol.is_none()
+                && !matches!(kind, "alert" | "anomaly" | "arp" | "flow" | "netflow" | "stats")
+            {
                 continue;
             }
             options.text();
@@ -124,6 +177,7 @@ impl Log {
                 }
                 ("alert", _) => alert = Some(AlertOptions::new(options)?),
                 ("anomaly", _) => anomaly = Some(AnomalyOptions::new(options)?),
+                ("arp", _) => arp = true,
                 ("flow", _) => flow = true,
                 ("netflow", _) => netflow = true,
                 _ => stats = Some(options.at("threads").flag(false)?),
@@ -132,18 +186,16 @@ impl Log {
         let seed = entry.at("community-id-seed").number(0)?;
         let community_seed = entry.at("community-id").flag(false)?.then_some(seed);
         let (ethernet, variables) = (entry.at("ethernet").flag(false)?, entry.at("metadata").flag(true)?);
-        let Some(folder) = folder else { return Ok(None) };
-        let sink = Box::new(
-            FileSink::open(folder.join(file), append)
-                .map_err(|error| entry.error(format!("failed: {error}")))?,
-        );
+        let Some(sink) = sinks::open(entry, target)? else { return Ok(None) };
         Ok(Some(Self {
             sink,
+            tally: None,
             community_seed,
             ethernet,
             variables,
             alert,
             anomaly,
+            arp,
             flow,
             netflow,
             stats,

@@ -1,6 +1,6 @@
 //! `stats` records, and `stats.log`.
 
-use crate::sink::Sink;
+use crate::sinks::Sink;
 use crate::writer::Writer;
 use linsang_app::{Entry, Registry};
 use linsang_base::Transport;
@@ -103,6 +103,9 @@ pub struct Snapshot {
     pub uptime: u64,
     /// The numbers of rules loaded, failed and skipped.
     pub rules: [usize; 3],
+    pub ruleset: Option<String>,
+    /// The ledger's rows, as a JSON array.
+    pub ledger: Option<String>,
     pub total: Stats,
     pub threads: Vec<(String, Stats)>,
 }
@@ -111,7 +114,16 @@ impl Snapshot {
     /// Writes the members of a `stats` object.
     pub fn write(&self, registry: &Registry, threads: bool, json: &mut Json) {
         let [loaded, failed, skipped] = self.rules;
-        let engines = |json: &mut Json| {
+        let additions = |group: &str, json: &mut Json| {
+            if group == "linsang" {
+                json.optional("ruleset", self.ruleset.as_ref());
+                self.ledger
+                    .iter()
+                    .for_each(|rows| _ = json.key("ledger").splice(rows.as_bytes()).splice(b","));
+            }
+            if group != "detect" {
+                return;
+            }
             json.array("engines")
                 .begin_object()
                 .field("id", 0u8)
@@ -119,19 +131,19 @@ impl Snapshot {
                 .field("rules_failed", failed);
             json.field("rules_skipped", skipped).end_object().end_array();
         };
-        let write = |stats: &Stats, in_detect: &dyn Fn(&mut Json), json: &mut Json| {
+        let write = |stats: &Stats, additions: &dyn Fn(&str, &mut Json), json: &mut Json| {
             let figures = stats.figures(registry);
             nest(
                 &figures.iter().map(|(path, value)| (path.as_str(), *value)).collect::<Vec<_>>(),
-                in_detect,
+                additions,
                 json,
             );
         };
-        write(&self.total, &engines, json.field("uptime", self.uptime));
+        write(&self.total, &additions, json.field("uptime", self.uptime));
         if threads {
             json.object("threads");
             for (name, stats) in &self.threads {
-                write(stats, &|_| {}, json.key(name).begin_object());
+                write(stats, &|_, _| {}, json.key(name).begin_object());
                 json.end_object();
             }
             json.end_object();
@@ -183,22 +195,20 @@ impl Writer<'_> {
             .table
             .iter()
             .try_for_each(|(sink, threads)| sink.take(snapshot.table(registry, *threads).as_bytes()));
-        self.flush().and(tabled)
+        self.flush().and(tabled.map_err(|loss| loss.error))
     }
 }
 
 /// Writes sorted dotted paths as nested objects.
-fn nest(figures: &[(&str, u64)], in_detect: &dyn Fn(&mut Json), json: &mut Json) {
+fn nest(figures: &[(&str, u64)], additions: &dyn Fn(&str, &mut Json), json: &mut Json) {
     for group in figures.chunk_by(|a, b| a.0.split('.').next() == b.0.split('.').next()) {
         let Some((key, _)) = group[0].0.split_once('.') else {
             json.field(group[0].0, group[0].1);
             continue;
         };
         let inner: Vec<_> = group.iter().map(|(path, value)| (&path[key.len() + 1..], *value)).collect();
-        nest(&inner, in_detect, json.object(key));
-        if key == "detect" {
-            in_detect(json);
-        }
+        nest(&inner, additions, json.object(key));
+        additions(key, json);
         json.end_object();
     }
 }

@@ -1,12 +1,13 @@
 //! One worker's batches of records.
 
-use crate::Occasion;
-use crate::outputs::{Log, Outputs};
+use crate::outputs::{Identity, Log, Outputs};
+use crate::{Occasion, Pace};
 use linsang_app::{Entry, ProtocolId, Session};
 use linsang_base::json::{Json, Plain, Value};
 use linsang_base::time::{Clock, Timestamp};
 use std::collections::HashMap;
 use std::io;
+use std::sync::PoisonError;
 
 /// A batch is handed to its sink once it is this large.
 const BATCH: usize = 64 << 10;
@@ -18,7 +19,14 @@ pub(crate) struct Batch<'a> {
     /// Each rule's part of its alerts, rendered when it first fires.
     pub rule_texts: HashMap<u32, Box<[u8]>>,
     clock: Clock,
-    closing: Vec<u8>,
+    /// The members that end every record, up to those of `linsang`.
+    closing: Box<[u8]>,
+    /// The last of those, up to the sequence number.
+    id: Box<[u8]>,
+    /// That of all its records, if they are tallied.
+    minute: u64,
+    /// A sensor logs a flow at the time that it ends it, which may be long after its last packet.
+    pub live: bool,
     sequence: u64,
     /// Where the last whole record ends.
     whole: usize,
@@ -38,12 +46,26 @@ impl Batch<'_> {
 
     /// Opens a record. Any that a panic left half written is dropped.
     pub fn begin(&mut self, time: Timestamp) {
+        if self.log.tally.is_some() && time.minute() != self.minute {
+            self.hand_over();
+            self.minute = time.minute();
+        }
         self.json.rewind(self.whole);
         self.json.begin_object();
         self.time("timestamp", time);
     }
 
     pub fn end(&mut self, event_type: &'static str) {
+        self.own_members();
+        self.finish(event_type);
+    }
+
+    /// Opens `linsang`, for a record that has more there than its id.
+    pub fn own_members(&mut self) -> &mut Json {
+        self.json.splice(&self.closing)
+    }
+
+    pub fn finish(&mut self, event_type: &'static str) {
         struct Id<'a>(&'a [u8], u64);
         impl Value for Id<'_> {
             fn write(self, out: &mut Vec<u8>) {
@@ -52,7 +74,7 @@ impl Batch<'_> {
                 out.push(b'"');
             }
         }
-        self.json.item(Id(&self.closing, self.sequence)).end_object().end_record();
+        self.json.item(Id(&self.id, self.sequence)).end_object().end_record();
         (self.sequence, self.whole) = (self.sequence + 1, self.json.mark());
         match self.counts.iter_mut().find(|count| count.0 == event_type) {
             Some(count) => count.1 += 1,
@@ -65,10 +87,17 @@ impl Batch<'_> {
 
     fn hand_over(&mut self) {
         let records = self.sequence - std::mem::replace(&mut self.first, self.sequence);
-        if records > 0
-            && let Err(error) = self.log.sink.take(&self.json.as_bytes()[..self.whole])
-        {
-            (self.lost, self.failure) = (self.lost + records, Some(error));
+        if records > 0 {
+            let loss = self.log.sink.take(&self.json.as_bytes()[..self.whole]).err();
+            let lost = loss.as_ref().map_or(0, |loss| loss.records);
+            (self.lost, self.failure) =
+                (self.lost + lost, loss.map(|loss| loss.error).or(self.failure.take()));
+            // The writer of `stats` writes nothing else, and those are not counted as events.
+            if let Some(tally) = self.log.tally.as_ref().filter(|_| self.counts[0].0 != "stats") {
+                let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
+                let counts = tally.entry(self.minute).or_default();
+                *counts = [counts[0] + records, counts[1] + lost];
+            }
         }
         self.json.rewind(0);
         self.whole = 0;
@@ -83,12 +112,17 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// No two writers of one run may have the same number.
     pub fn new(outputs: &'a Outputs, worker: usize) -> Self {
+        let (Identity { host, sensor, run }, mut closing) = (&outputs.identity, Json::default());
+        closing.optional("host", host.as_ref()).object("linsang");
         let batch = |log| Batch {
             log,
             json: Json::default(),
             rule_texts: HashMap::new(),
             clock: Clock::local(),
-            closing: [&outputs.closing, format!("{worker}-").as_bytes()].concat(),
+            closing: closing.as_bytes().into(),
+            id: format!(r#""id":"{sensor}-{run}-{worker}-"#).into_bytes().into(),
+            minute: 0,
+            live: outputs.pace == Pace::Live,
             sequence: 0,
             whole: 0,
             counts: Vec::new(),

@@ -10,6 +10,7 @@ use linsang_base::counters::{Counter, Counters};
 use linsang_base::time::Timestamp;
 use linsang_wire::{Event, Fragment, Ip, LinkType, Packet, checksum};
 use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 const MAX_LENGTH: usize = u16::MAX as usize;
 /// Fragments start on multiples of this.
@@ -44,12 +45,19 @@ pub struct Defragmenter {
     datagrams: HashMap<Key, Datagram>,
     by_age: BTreeMap<(Timestamp, u64), Key>,
     serial: u64,
+    last: Option<u64>,
     budget: Budget,
 }
 
 impl Defragmenter {
     pub fn new(memory: usize) -> Self {
-        Self { datagrams: HashMap::new(), by_age: BTreeMap::new(), serial: 0, budget: Budget::new(memory) }
+        Self {
+            datagrams: HashMap::new(),
+            by_age: BTreeMap::new(),
+            serial: 0,
+            last: None,
+            budget: Budget::new(memory),
+        }
     }
 
     /// Takes a packet that is a fragment, and returns the frame that it completes.
@@ -60,6 +68,7 @@ impl Defragmenter {
         settings: &Settings,
         counters: &mut Counters,
     ) -> Option<(LinkType, Vec<u8>)> {
+        self.last = None;
         let ip = packet.ip?;
         let (fragment, v6) = (ip.fragment?, ip.is_v6());
         counters.bump(if v6 { Counter::Ipv6Fragments } else { Counter::Ipv4Fragments });
@@ -82,6 +91,8 @@ impl Defragmenter {
             Datagram { due: (time.plus_seconds(settings.defrag_timeout), self.serial), ..Datagram::default() }
         });
 
+        self.last =
+            Some(BuildHasherDefault::<DefaultHasher>::default().hash_one((key, datagram.due.0.micros())));
         if end > datagram.payload.len() {
             datagram.payload.resize(end, 0);
             datagram.owners.resize(end.div_ceil(BLOCK), None);
@@ -117,6 +128,11 @@ impl Defragmenter {
                 None
             }
         }
+    }
+
+    /// A number that the last fragment, if it was taken, shares with the others of its datagram alone.
+    pub fn last_datagram(&self) -> Option<u64> {
+        self.last
     }
 
     fn remove(&mut self, key: &Key) -> Option<Datagram> {

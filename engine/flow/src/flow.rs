@@ -44,6 +44,8 @@ pub struct Flow {
     pub last: Timestamp,
     pub sides: PerDirection<Side>,
     pub tcp: Option<Box<Connection>>,
+    /// ESP's security parameters index.
+    pub spi: u32,
     pub alerted: bool,
     /// A `pass` rule has ended its inspection.
     pub passed: bool,
@@ -74,9 +76,19 @@ impl Flow {
             last: time,
             sides,
             tcp: None,
+            spi: 0,
             alerted: false,
             passed: false,
         }
+    }
+
+    /// The flow that this packet begins. One instant can begin several between the same ends, in tunnels.
+    pub fn begun_by(packet: &Packet<'_>, tuple: Tuple, depth: u8, time: Timestamp) -> Self {
+        let (flow, spi) = (
+            Self::new(tuple, packet.vlans, time),
+            if let Layer4::Esp(spi) = packet.layer4 { spi } else { 0 },
+        );
+        Self { id: flow.id ^ (u64::from(spi) << 8 | u64::from(depth)), spi, ..flow }
     }
 
     #[inline]

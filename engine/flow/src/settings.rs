@@ -14,6 +14,8 @@ pub struct Settings {
     pub defrag_memory: usize,
     pub defrag_timeout: u32,
     pub track_vlans: bool,
+    /// Whether packets at different depths in tunnels belong to different flows.
+    pub track_depth: bool,
     pub midstream: bool,
     pub one_sided: bool,
     pub inline: bool,
@@ -51,6 +53,7 @@ impl Settings {
             defrag_memory: memory(config.at("defrag.memcap"), 16 << 20)?,
             defrag_timeout: config.at("defrag.timeout").number(60)?,
             track_vlans: config.at("vlan.use-for-tracking").flag(true)?,
+            track_depth: config.at("decoder.recursion-level.use-for-tracking").flag(true)?,
             midstream: stream.at("midstream").flag(false)?,
             one_sided: stream.at("async-oneside").flag(false)?,
             inline: stream.at("inline").flag_or_auto()?.unwrap_or(false),

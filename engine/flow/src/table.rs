@@ -16,25 +16,27 @@ use std::hash::BuildHasher;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
     addresses: [u128; 2],
-    /// Ports (or the kind of ICMP exchange), protocol and IP version.
+    /// Depth, ports (or the kind of ICMP exchange, or ESP's index), protocol and IP version.
     rest: u64,
     vlans: u64,
 }
 
 impl Key {
-    /// None for a packet that belongs to no flow.
+    /// None for a packet that belongs to no flow. `depth` is the number of tunnels around it.
     #[inline]
-    pub fn of(packet: &Packet<'_>, tuple: &Tuple, settings: &Settings) -> Option<Self> {
+    pub fn of(packet: &Packet<'_>, tuple: &Tuple, depth: u8, settings: &Settings) -> Option<Self> {
         let (mut source, mut destination) = (tuple.source_port, tuple.destination_port);
+        let mut spi = 0;
         match packet.layer4 {
-            Layer4::Tcp(_) | Layer4::Udp(_) => {}
+            Layer4::Tcp(_) | Layer4::Udp(_) | Layer4::Sctp(_) | Layer4::Ip => {}
+            Layer4::Esp(index) => spi = index,
             Layer4::Icmp(icmp) if icmp.is_v4_error() => return None,
             Layer4::Icmp(icmp) if !icmp.v6 => {
                 let exchange = icmp.kind().max(icmp.counterpart().unwrap_or(0)).into();
                 (source, destination) = (exchange, exchange);
             }
             Layer4::Icmp(_) => {}
-            Layer4::None => return None,
+            Layer4::None | Layer4::Arp(_) => return None,
         }
         let bits = |address| match address {
             Address::V4(bits) => u128::from(bits),
@@ -45,7 +47,9 @@ impl Key {
         let kind = u64::from(tuple.protocol) << 1 | u64::from(tuple.is_v6());
         Some(Self {
             addresses: [low.0, high.0],
-            rest: u64::from(low.1) << 32 | u64::from(high.1) << 16 | kind,
+            rest: u64::from(if settings.track_depth { depth } else { 0 }) << 48
+                | (u64::from(low.1) << 16 | u64::from(high.1) | u64::from(spi)) << 16
+                | kind,
             vlans: if settings.track_vlans { packet.vlans.bits() } else { 0 },
         })
     }
@@ -173,7 +177,7 @@ mod tests {
         let frame = build::udp(from.parse().unwrap(), to.parse().unwrap(), b"");
         let packet = Packet::decode(&frame, LinkType::ETHERNET, false, &mut Counters::default());
         let (tuple, time) = (packet.tuple().unwrap(), Timestamp::new(second, 0));
-        let key = Key::of(&packet, &tuple, settings).unwrap();
+        let key = Key::of(&packet, &tuple, 0, settings).unwrap();
         let known = table.visit(&key, settings, |_, ()| ()).is_some();
         let evicted = if known { None } else { table.insert(key, Flow::new(tuple, packet.vlans, time)) };
         table.visit(&key, settings, |flow, ()| flow.count(flow.direction_of(&tuple), &packet, time));

@@ -10,6 +10,7 @@ use linsang_base::counters::Counters;
 use linsang_capture::{Files, Frame, Source};
 use linsang_detect::{NoTrace, RuleSet, Tracer};
 use linsang_eve::{Stats, Writer};
+use linsang_packets::Store;
 use linsang_wire::{LinkType, Packet};
 use std::io;
 use std::path::Path;
@@ -112,7 +113,9 @@ impl<'a> Run<'a> {
             }
             Ok((summary, tracer))
         })?;
+        self.engine.packets.iter().for_each(Store::close);
         summary.stats = self.write_stats(&mut writer).map_err(RunError::Output)?;
+        self.engine.outputs.close().map_err(RunError::Output)?;
         summary.count_events(writer.counts());
         Ok((summary, tracer))
     }
@@ -172,7 +175,7 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The same number for all packets between two hosts, either way.
+/// The same number for all packets between two hosts, either way. A tunnel goes by its own ends.
 fn owner(frame: &Frame<'_>, uncounted: &mut Counters) -> usize {
     let packet = Packet::decode(frame.bytes, LinkType(frame.link), true, uncounted);
     let fold = |address| match address {

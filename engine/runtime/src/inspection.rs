@@ -1,6 +1,6 @@
 //! Runs the rules at one moment of a flow, and writes the records that are then due.
 
-use crate::traffic::{Arrival, FlowData, Shared, stop_inspecting};
+use crate::traffic::{Arrival, DEFRAGMENTED, FlowData, Shared, stop_inspecting};
 use linsang_app::Session;
 use linsang_base::Direction;
 use linsang_base::counters::Counter;
@@ -8,6 +8,7 @@ use linsang_base::time::Timestamp;
 use linsang_detect::{Alert, Detector, Facts, FlowMemory, RuleSet, Target, Tracer};
 use linsang_eve::{AlertRecord, Occasion, RuleText, Variables, Writer};
 use linsang_flow::{Ending, Flow, StreamView, Tracked};
+use linsang_wire::Layer4;
 
 #[derive(Clone, Copy)]
 pub enum Moment<'a> {
@@ -41,18 +42,16 @@ fn occasion<'a>(
         packet: None,
         number: None,
         source,
+        carrier: None,
         tuple,
         direction,
         flow,
         variables,
     };
     match moment {
-        Moment::Packet(&Arrival { packet, tuple, time, number, defragmented, .. }, _) => Occasion {
-            packet: Some(packet),
-            number,
-            tuple,
-            ..between(time, if defragmented { "defrag" } else { "wire/pcap" })
-        },
+        Moment::Packet(&Arrival { packet, tuple, time, number, source, carrier, .. }, _) => {
+            Occasion { packet: Some(packet), number, tuple, carrier, ..between(time, source) }
+        }
         Moment::Flush(time) => between(time, "stream (detect/log)"),
         Moment::End => between(flow.map(|flow| flow.last).unwrap_or_default(), "stream (flow timeout)"),
     }
@@ -62,6 +61,12 @@ impl<T: Tracer> Inspector<'_, T> {
     pub fn inspect_without_flow(&mut self, arrival: &Arrival<'_>, shared: &mut Shared<'_>) {
         let (mut data, moment) = (FlowData::default(), Moment::Packet(arrival, Tracked::Refused));
         self.detect(None, &mut data, Direction::ToServer, moment, Default::default(), shared);
+        if let Layer4::Arp(arp) = arrival.packet.layer4 {
+            self.writer.arp(
+                &occasion(moment, None, Direction::ToServer, variables(&data.memory, &shared.rules)),
+                arp,
+            );
+        }
     }
 
     #[inline]
@@ -124,7 +129,7 @@ impl<T: Tracer> Inspector<'_, T> {
             tuple: arrival
                 .map_or_else(|| flow.map(|flow| flow.tuple_towards(direction)), |arrival| arrival.tuple),
             flow,
-            defragmented: arrival.is_some_and(|arrival| arrival.defragmented),
+            defragmented: arrival.is_some_and(|arrival| arrival.source == DEFRAGMENTED),
             direction,
             recognised: app.recognised,
             newly_recognised: std::mem::take(&mut app.newly_recognised[direction]),
@@ -257,6 +262,7 @@ fn log_findings(
         let transaction = position.zip(session).map(|(position, session)| session.transaction(position));
         let record = AlertRecord {
             rule: alert.rule,
+            ruleset: rules.name.as_deref(),
             describe: &describe,
             targets_destination: meta.target.map(|target| target == Target::Destination),
             transaction: info.zip(transaction),

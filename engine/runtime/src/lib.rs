@@ -27,16 +27,20 @@ use linsang_base::config::{Node, Result};
 use linsang_base::counters::Counter;
 use linsang_detect::RuleSet;
 use linsang_eve::{Outputs, Snapshot, Stats};
+use linsang_packets::Store;
+use linsang_wire::Tunnels;
 use std::time::Instant;
 
 pub struct Engine {
     pub registry: &'static Registry,
     pub outputs: Outputs,
+    pub packets: Option<Store>,
     pub settings: Settings,
 }
 
 pub struct Settings {
     flows: linsang_flow::Settings,
+    tunnels: Tunnels,
     checksums: ChecksumMode,
     guess_transactions: bool,
 }
@@ -47,6 +51,7 @@ impl Settings {
         let guess_transactions = config.at("detect.guess-applayer-tx").flag(false)?;
         Ok(Self {
             guess_transactions,
+            tunnels: Tunnels::new(config)?,
             checksums: ChecksumMode::new(config, flows.validate_checksums, live)?,
             flows,
         })
@@ -58,7 +63,11 @@ fn snapshot(engine: &Engine, rules: &RuleSet, started: Instant, threads: Vec<(St
     threads.iter().for_each(|(_, stats)| total.add(stats));
     total.counters[Counter::TrackerDrops] = rules.dropped();
     total.counters[Counter::ResidentBytes] = usage::resident_bytes().unwrap_or(0);
+    engine.outputs.count(&mut total.counters);
+    engine.packets.iter().for_each(|store| store.count(&mut total.counters));
     Snapshot {
+        ruleset: rules.name.clone(),
+        ledger: None,
         uptime: started.elapsed().as_secs(),
         rules: [counts.loaded, counts.failed, counts.skipped],
         total,

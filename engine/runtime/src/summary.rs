@@ -34,6 +34,11 @@ const LOSSES: &[(Counter, &str, &str)] = &[
         "packets were dropped because the workers fell behind; see af-packet's threads and ring-size.",
     ),
     (Counter::InterfaceDrops, "interface_drops", "packets were dropped by a network card or its driver."),
+    (
+        Counter::PacketsNotStored,
+        "packets_not_stored",
+        "packets were analysed but not kept, as the disk was full or slow.",
+    ),
     (Counter::EventsLost, "lost_records", "records could not be written."),
     (
         Counter::TruncatedPackets,
@@ -41,9 +46,9 @@ const LOSSES: &[(Counter, &str, &str)] = &[
         "packets were cut short when they were captured; only what was kept was inspected.",
     ),
     (
-        Counter::TunnelledPackets,
-        "tunnels",
-        "packets are in tunnels (GRE, MPLS or IP in IP), which are not opened.",
+        Counter::TooManyLayers,
+        "too_many_layers",
+        "packets are wrapped too deeply to be opened; see decoder.max-layers.",
     ),
     (Counter::TimeStepsBack, "time_steps_back", "times, the capture's clock steps back by over a second."),
     (

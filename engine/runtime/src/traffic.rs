@@ -9,7 +9,7 @@ use linsang_base::budget::Budget;
 use linsang_base::counters::Counter;
 use linsang_base::time::Timestamp;
 use linsang_detect::{FlowMemory, RuleSet, Tracer};
-use linsang_eve::Stats;
+use linsang_eve::{Carrier, Stats};
 use linsang_flow::{Connection, Ending, Flow, Tracked};
 use linsang_wire::{Layer4, Packet, Tcp, TcpFlags, Tuple};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -29,7 +29,9 @@ pub struct Shared<'a> {
     pub stats: Stats,
 }
 
-/// A packet as it came from the capture.
+pub const DEFRAGMENTED: &str = "defrag";
+
+/// A packet, from the capture or out of another.
 #[derive(Clone, Copy)]
 pub struct Arrival<'a> {
     pub packet: &'a Packet<'a>,
@@ -37,7 +39,9 @@ pub struct Arrival<'a> {
     pub time: Timestamp,
     /// Its place in a capture file.
     pub number: Option<u64>,
-    pub defragmented: bool,
+    /// `pkt_src`.
+    pub source: &'static str,
+    pub carrier: Option<&'a Carrier>,
     pub checksum_is_good: bool,
 }
 

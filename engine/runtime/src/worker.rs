@@ -3,16 +3,17 @@
 use crate::checksums::Checksums;
 use crate::inspection::Inspector;
 use crate::summary::Summary;
-use crate::traffic::{Arrival, FlowData, Shared, Traffic};
+use crate::traffic::{Arrival, DEFRAGMENTED, FlowData, Shared, Traffic};
 use crate::{Engine, usage};
 use linsang_base::budget::Budget;
 use linsang_base::counters::{Counter, Counters};
 use linsang_base::time::Timestamp;
 use linsang_capture::Frame;
 use linsang_detect::{Detector, Handover, RuleSet, Tracer};
-use linsang_eve::{Stats, Writer};
+use linsang_eve::{Carrier, Stats, Writer};
 use linsang_flow::{Defragmenter, Ending, Flow, FlowTable, Key};
-use linsang_wire::{LinkType, Packet, Tuple, protocol};
+use linsang_packets::Recorder;
+use linsang_wire::{Event, Inner, LinkType, Packet, Tuple, protocol};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ pub struct Worker<'a, T> {
     traffic: Traffic<'a, T>,
     flows: FlowTable<FlowData>,
     defragmenter: Defragmenter,
+    recorder: Option<Recorder<'a>>,
     /// The earliest and the latest packet's time.
     span: Option<(Timestamp, Timestamp)>,
     previous: Timestamp,
@@ -51,6 +53,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
             traffic,
             flows,
             defragmenter,
+            recorder: engine.packets.as_ref().map(Recorder::new),
             span: None,
             cpu_before: usage::thread_cpu_millis(),
             previous: Timestamp::default(),
@@ -73,38 +76,75 @@ impl<'a, T: Tracer> Worker<'a, T> {
         stats.largest_packet = stats.largest_packet.max(frame.bytes.len());
         self.span = Some(self.span.map_or((time, time), |span| (span.0.min(time), span.1.max(time))));
 
+        self.recorder.iter_mut().for_each(|recorder| recorder.frame(frame));
         let mut packet = Packet::decode(frame.bytes, link, snapped, counters);
-        match packet.ip {
-            None if !link.is_decoded() => drop(self.unknown_links.insert(link)),
-            Some(ip) if ip.fragment.is_some() => {
-                if let Some((link, whole)) =
-                    self.defragmenter.add(&mut packet, time, &engine.settings.flows, counters)
-                {
-                    let whole = Packet::decode(&whole, link, false, counters);
-                    self.packet(&Arrival {
-                        packet: &whole,
-                        tuple: whole.tuple(),
-                        time,
-                        number: None,
-                        defragmented: true,
-                        checksum_is_good: false,
-                    });
-                }
-            }
-            _ => {}
+        packet.events.add_if(snapped && number.is_none(), Event::CaptureTruncated);
+        if packet.ip.is_some_and(|ip| ip.fragment.is_some()) || engine.settings.tunnels.may_open(&packet) {
+            self.unwrap(&mut packet, (time, number), None);
+        } else if packet.ip.is_none() && !link.is_decoded() {
+            self.unknown_links.insert(link);
         }
-        let checksum_is_good = frame.checksum_is_good;
+        let (tuple, checksum_is_good) = (packet.tuple(), frame.checksum_is_good);
         self.packet(&Arrival {
             packet: &packet,
-            tuple: packet.tuple(),
+            tuple,
             time,
             number,
-            defragmented: false,
+            source: "wire/pcap",
+            carrier: None,
             checksum_is_good,
         });
         if self.traffic.shared.stats.counters[Counter::Packets].is_multiple_of(SWEEP_INTERVAL) {
             self.expire(time);
         }
+    }
+
+    /// Analyses the datagram that a fragment completes, or the packet in a tunnel. As in Suricata, that comes
+    /// before its wrapping. `outermost` is none for a packet that was itself captured.
+    #[cold]
+    fn unwrap(
+        &mut self,
+        packet: &mut Packet<'_>,
+        (time, number): (Timestamp, Option<u64>),
+        outermost: Option<&Carrier>,
+    ) {
+        let Shared { engine, stats, .. } = &mut self.traffic.shared;
+        let (counters, depth) = (&mut stats.counters, outermost.map_or(0, |carrier| carrier.depth));
+        let Some((ip, mut tuple)) = packet.ip.zip(packet.tuple()) else { return };
+        let whole;
+        let (Inner { link, bytes, source }, depth) = if ip.fragment.is_some() {
+            whole = self.defragmenter.add(packet, time, &engine.settings.flows, counters);
+            if let Some((recorder, datagram)) = self.recorder.as_mut().zip(self.defragmenter.last_datagram())
+            {
+                recorder.mark_fragment(datagram);
+            }
+            let Some((link, bytes)) = &whole else { return };
+            tuple.protocol = if ip.is_v6() { protocol::FRAGMENT } else { tuple.protocol };
+            (Inner { link: *link, bytes, source: DEFRAGMENTED }, depth)
+        } else {
+            let Some(inner) = engine.settings.tunnels.open(packet, depth, counters) else { return };
+            (inner, depth + 1)
+        };
+        let carrier = Carrier { depth, ..outermost.copied().unwrap_or(Carrier { tuple, number, depth }) };
+        let mut inner = Packet::decode(bytes, link, ip.cut, counters);
+        if inner.ip.is_none() && source != DEFRAGMENTED && link != LinkType::PPP && !inner.events.is_empty() {
+            // It only looked like a tunnel. That is counted, but is no finding about a packet.
+            return;
+        }
+        // A datagram that is still a fragment would start the same work again.
+        if source != DEFRAGMENTED || inner.ip.is_some_and(|ip| ip.fragment.is_none()) {
+            self.unwrap(&mut inner, (time, number), Some(&carrier));
+        }
+        let (tuple, carrier) = (inner.tuple(), Some(&carrier));
+        self.packet(&Arrival {
+            packet: &inner,
+            tuple,
+            time,
+            number: None,
+            source,
+            carrier,
+            checksum_is_good: false,
+        });
     }
 
     pub fn expire(&mut self, now: Timestamp) {
@@ -128,13 +168,14 @@ impl<'a, T: Tracer> Worker<'a, T> {
 
     fn packet(&mut self, arrival: &Arrival<'_>) {
         let (packet, time) = (arrival.packet, arrival.time);
+        let depth = arrival.carrier.map_or(0, |carrier| carrier.depth);
         let traffic = &mut self.traffic;
         if !packet.events.is_empty() {
             packet.events.iter().for_each(|event| traffic.shared.stats.events[event as usize] += 1);
         }
         let settings = &traffic.shared.engine.settings.flows;
         let Some((tuple, key)) =
-            arrival.tuple.as_ref().and_then(|tuple| Some((tuple, Key::of(packet, tuple, settings)?)))
+            arrival.tuple.as_ref().and_then(|tuple| Some((tuple, Key::of(packet, tuple, depth, settings)?)))
         else {
             return traffic.inspector.inspect_without_flow(arrival, &mut traffic.shared);
         };
@@ -151,6 +192,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
                 {
                     return Some(Ending::Reused);
                 }
+                self.recorder.iter_mut().for_each(|recorder| recorder.mark(flow.id));
                 traffic.packet_in_flow(flow, data, direction, arrival);
                 None
             });
@@ -160,7 +202,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
                 None => {
                     count_flow(tuple, &mut traffic.shared.stats);
                     self.flows
-                        .insert(key, Flow::new(*tuple, packet.vlans, time))
+                        .insert(key, Flow::begun_by(packet, *tuple, depth, time))
                         .map(|(flow, data)| (flow, data, Ending::Forced))
                 }
             };
@@ -175,6 +217,12 @@ impl<'a, T: Tracer> Worker<'a, T> {
 
     pub fn writer(&mut self) -> &mut Writer<'a> {
         &mut self.traffic.inspector.writer
+    }
+
+    /// Hands over its records and stored packets.
+    pub fn flush(&mut self) -> std::io::Result<()> {
+        self.recorder.iter_mut().for_each(Recorder::flush);
+        self.writer().flush()
     }
 
     pub fn counters(&mut self) -> &mut Counters {
@@ -195,7 +243,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
         while let Some((flow, data, ending)) = self.flows.pop_any() {
             self.traffic.end_flow(flow, data, ending);
         }
-        let written = self.writer().flush();
+        let written = self.flush();
         let mut summary = Summary::new(self.stats());
         summary.count_events(self.traffic.inspector.writer.counts());
         (summary.span, summary.unknown_links) = (self.span, self.unknown_links);
@@ -210,6 +258,7 @@ fn count_flow(tuple: &Tuple, stats: &mut Stats) {
         protocol::TCP => Counter::TcpFlows,
         protocol::UDP => Counter::UdpFlows,
         protocol::ICMP => Counter::Icmpv4Flows,
-        _ => Counter::Icmpv6Flows,
+        protocol::ICMPV6 => Counter::Icmpv6Flows,
+        _ => return,
     });
 }

@@ -45,13 +45,21 @@ fn ports(from: SocketAddr, to: SocketAddr) -> [u8; 4] {
 }
 
 fn with_checksum(from: IpAddr, to: IpAddr, protocol: u8, mut segment: Vec<u8>, at: usize) -> Vec<u8> {
+    let sum = checksum::of_segment(&addresses(from, to), protocol, &segment);
+    segment[at..at + 2].copy_from_slice(&sum);
+    ip(from, to, protocol, &segment)
+}
+
+fn addresses(from: IpAddr, to: IpAddr) -> Vec<u8> {
     let octets = |address| match address {
         IpAddr::V4(address) => address.octets().to_vec(),
         IpAddr::V6(address) => address.octets().to_vec(),
     };
-    let addresses = [octets(from), octets(to)].concat();
-    let sum = checksum::of_segment(&addresses, protocol, &segment);
-    segment[at..at + 2].copy_from_slice(&sum);
+    [octets(from), octets(to)].concat()
+}
+
+pub fn ip(from: IpAddr, to: IpAddr, protocol: u8, segment: &[u8]) -> Vec<u8> {
+    let addresses = addresses(from, to);
     let mut frame = vec![2, 0, 0, 0, 0, 2, 2, 0, 0, 0, 0, 1];
     if from.is_ipv6() {
         let [high, low] = (segment.len() as u16).to_be_bytes();

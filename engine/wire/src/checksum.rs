@@ -46,10 +46,10 @@ impl Packet<'_> {
     pub fn checksum_is_valid(&self) -> bool {
         let Some(ip) = self.ip.as_ref().filter(|ip| !ip.cut) else { return true };
         let segment = match self.layer4 {
-            Layer4::None => return true,
             Layer4::Udp(header) if be16(header, 6) == 0 && !ip.is_v6() => return true,
             Layer4::Udp(_) => &ip.payload[..8 + self.payload.len()],
             Layer4::Tcp(_) | Layer4::Icmp(_) => ip.payload,
+            _ => return true,
         };
         of_segment(ip.address_bytes(), ip.protocol, segment) == [0; 2]
     }

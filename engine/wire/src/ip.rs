@@ -1,6 +1,6 @@
 //! IPv4 (RFC 791) and IPv6 (RFC 8200).
 
-use crate::{Event, Packet, be16, be32, transport};
+use crate::{Event, Packet, be16, be32, ip_options, ipv6_extensions, transport};
 use linsang_base::address::Address;
 use linsang_base::counters::{Counter, Counters};
 
@@ -122,6 +122,9 @@ pub(crate) fn decode_v4<'a>(
         more: place & 0x2000 != 0,
         named_at: 0,
     });
+    if header_length > 20 {
+        ip_options::check(&header[20..], &mut packet.events)?;
+    }
     let at = packet.frame.len() - bytes.len();
     transport::decode(packet, Ip { header, payload, at, protocol: header[9], fragment, cut }, counters)
 }
@@ -152,6 +155,7 @@ pub(crate) fn decode_v6<'a>(
     let at = packet.frame.len() - bytes.len();
     let bytes = &bytes[..total.min(bytes.len())];
     let (mut named_at, mut end, mut fragment) = (6, 40, None);
+    let mut seen = ipv6_extensions::Seen::default();
     while fragment.is_none() {
         let next = bytes[named_at];
         let units = usize::from(bytes.get(end + 1).copied().unwrap_or(0));
@@ -165,8 +169,10 @@ pub(crate) fn decode_v6<'a>(
             packet.ip = Some(Ip { header: &bytes[..end], payload: &[], at, protocol: next, fragment, cut });
             return Err(Event::Ipv6ExtensionTruncated);
         };
+        seen.check(next, extension, &mut packet.events);
         if next == 44 {
             let (offset, more) = (be16(extension, 2) & !7, extension[3] & 1 == 1);
+            packet.events.add_if(more && (total - end) % 8 != 0, Event::Ipv6FragmentInvalidLength);
             if offset == 0 && !more {
                 packet.events.add(Event::Ipv6UselessFragment);
             } else {

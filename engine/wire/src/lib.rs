@@ -2,19 +2,28 @@
 //!
 //! An odd packet is never refused. It is decoded as far as it goes, and carries an [`Event`].
 
+mod arp;
 pub mod build;
 pub mod checksum;
+mod ethertype;
 mod event;
+mod icmp;
 mod ip;
+mod ip_options;
+mod ipv6_extensions;
 mod link;
 mod packet;
 mod transport;
+mod tunnel;
 
+pub use arp::Arp;
 pub use event::{Event, Events};
+pub use icmp::Icmp;
 pub use ip::{Fragment, Ip};
 pub use link::LinkType;
 pub use packet::{Packet, Tuple, Vlans, protocol, protocol_name, protocol_number};
-pub use transport::{Icmp, Layer4, Seq, Tcp, TcpFlags};
+pub use transport::{Layer4, Seq, Tcp, TcpFlags};
+pub use tunnel::{Inner, Tunnels};
 
 fn be16(bytes: &[u8], at: usize) -> u16 {
     u16::from_be_bytes([bytes[at], bytes[at + 1]])

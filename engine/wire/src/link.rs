@@ -1,5 +1,6 @@
 //! Link layers, down to IP.
 
+use crate::ethertype::{self, Network, by_version, ppp};
 use crate::{Event, Packet, be16, ip};
 use linsang_base::counters::{Counter, Counters};
 
@@ -19,11 +20,25 @@ enum Framing {
     Loopback,
     Ppp,
     Raw,
+    /// None: the frame starts with what this EtherType names.
+    Bare(u16),
 }
 
 impl LinkType {
     pub const ETHERNET: Self = Self(1);
+    pub const PPP: Self = Self(9);
     pub const RAW: Self = Self(101);
+
+    /// For what a tunnel carries. Real link types are small numbers, so EtherTypes can stand among them.
+    pub(crate) const fn bare(ethertype: u16) -> Self {
+        Self(ethertype)
+    }
+
+    /// The nearest type that another program would know.
+    #[must_use]
+    pub const fn public(self) -> Self {
+        if matches!(self.0, ethertype::IPV4 | ethertype::IPV6) { Self::RAW } else { self }
+    }
 
     #[inline]
     const fn framing(self) -> Option<Framing> {
@@ -36,9 +51,17 @@ impl LinkType {
             },
             113 => Framing::Typed { length: 16, at: 14, counter: Counter::Sll, short: Event::SllTooSmall },
             276 => Framing::Typed { length: 20, at: 0, counter: Counter::Sll2, short: Event::Sll2TooSmall },
+            104 => Framing::Typed { length: 4, at: 2, counter: Counter::Chdlc, short: Event::ChdlcTooSmall },
             0 | 108 => Framing::Loopback,
             9 | 50 => Framing::Ppp,
             12 | 14 | 101 | 228 | 229 => Framing::Raw,
+            ethertype::IPV4
+            | ethertype::IPV6
+            | ethertype::ARP
+            | ethertype::VLAN
+            | ethertype::MPLS
+            | ethertype::ERSPAN_II
+            | ethertype::ERSPAN_III => Framing::Bare(self.0),
             _ => return None,
         })
     }
@@ -88,18 +111,19 @@ pub(crate) fn decode(packet: &mut Packet<'_>, snapped: bool, counters: &mut Coun
         Some(Framing::Typed { length, at, counter, short }) => {
             counters.bump(counter);
             let rest = frame.get(length..).ok_or(short)?;
-            by_ethertype(packet, be16(frame, at), rest, counters)?
+            ethertype::follow(packet, be16(frame, at), rest, counters)?
         }
         Some(Framing::Loopback) => {
             // The family's number and byte order differ between systems; the IP version does not.
             counters.bump(Counter::Null);
-            by_version(frame.get(4..).ok_or(Event::NullTooSmall)?)?
+            by_version(frame.get(4..).ok_or(Event::NullTooSmall)?).ok_or(Event::NullUnsupportedType)?
         }
-        Some(Framing::Ppp) => ppp(frame.strip_prefix(&[0xff, 0x03]).unwrap_or(frame), counters)?,
+        Some(Framing::Ppp) => ppp(packet, frame.strip_prefix(&[0xff, 0x03]).unwrap_or(frame), counters)?,
         Some(Framing::Raw) => {
             counters.bump(Counter::Raw);
-            by_version(frame)?
+            by_version(frame).ok_or(Event::RawInvalidVersion)?
         }
+        Some(Framing::Bare(kind)) => ethertype::follow(packet, kind, frame, counters)?,
         None => {
             counters.bump(Counter::UnknownLinkPackets);
             Network::Other
@@ -109,68 +133,5 @@ pub(crate) fn decode(packet: &mut Packet<'_>, snapped: bool, counters: &mut Coun
         Network::V4(bytes) => ip::decode_v4(packet, bytes, snapped, counters),
         Network::V6(bytes) => ip::decode_v6(packet, bytes, snapped, counters),
         Network::Other => Ok(()),
-    }
-}
-
-enum Network<'a> {
-    V4(&'a [u8]),
-    V6(&'a [u8]),
-    Other,
-}
-
-fn by_version(bytes: &[u8]) -> Result<Network<'_>, Event> {
-    match bytes.first().map(|first| first >> 4) {
-        Some(4) => Ok(Network::V4(bytes)),
-        Some(6) => Ok(Network::V6(bytes)),
-        _ => Err(Event::RawInvalidVersion),
-    }
-}
-
-#[inline]
-fn by_ethertype<'a>(
-    packet: &mut Packet<'a>,
-    mut ethertype: u16,
-    mut rest: &'a [u8],
-    counters: &mut Counters,
-) -> Result<Network<'a>, Event> {
-    loop {
-        match ethertype {
-            0x0800 => return Ok(Network::V4(rest)),
-            0x86dd => return Ok(Network::V6(rest)),
-            0x8100 | 0x88a8 | 0x9100 => {
-                let (tag, inner) = rest.split_at_checked(4).ok_or(Event::VlanTooSmall)?;
-                if !packet.vlans.push(be16(tag, 0) & 0x0fff) {
-                    return Err(Event::VlanTooManyLayers);
-                }
-                counters.bump(
-                    [Counter::Vlan, Counter::VlanQinq, Counter::VlanQinqinq][packet.vlans.ids().len() - 1],
-                );
-                (ethertype, rest) = (be16(tag, 2), inner);
-                continue;
-            }
-            0x8864 => {
-                counters.bump(Counter::Pppoe);
-                return ppp(rest.get(6..).ok_or(Event::PppoeTooSmall)?, counters);
-            }
-            0x8863 => counters.bump(Counter::Pppoe),
-            0x0806 => counters.bump(Counter::Arp),
-            0x8847 | 0x8848 => counters.bump(Counter::TunnelledPackets),
-            _ => {
-                counters.bump(Counter::UnknownEthertype);
-                packet.events.add(Event::UnknownEthertype);
-            }
-        }
-        return Ok(Network::Other);
-    }
-}
-
-/// RFC 1661 section 6.5 lets the protocol field shrink to its one odd byte.
-fn ppp<'a>(bytes: &'a [u8], counters: &mut Counters) -> Result<Network<'a>, Event> {
-    counters.bump(Counter::Ppp);
-    match bytes {
-        [0x21, rest @ ..] | [0, 0x21, rest @ ..] => Ok(Network::V4(rest)),
-        [0x57, rest @ ..] | [0, 0x57, rest @ ..] => Ok(Network::V6(rest)),
-        [] | [_] => Err(Event::PppTooSmall),
-        _ => Ok(Network::Other),
     }
 }

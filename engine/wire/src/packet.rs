@@ -1,15 +1,22 @@
 //! A decoded packet.
 
-use crate::{Events, Ip, Layer4, LinkType, Tcp, link};
+use crate::{Event, Events, Ip, Layer4, LinkType, Tcp, be16, link};
 use linsang_base::address::Address;
 use linsang_base::counters::{Counter, Counters};
 
 /// IP protocol numbers.
 pub mod protocol {
     pub const ICMP: u8 = 1;
+    pub const IPV4: u8 = 4;
     pub const TCP: u8 = 6;
     pub const UDP: u8 = 17;
+    pub const IPV6: u8 = 41;
+    pub const FRAGMENT: u8 = 44;
+    pub const GRE: u8 = 47;
+    pub const ESP: u8 = 50;
     pub const ICMPV6: u8 = 58;
+    pub const NOTHING: u8 = 59;
+    pub const SCTP: u8 = 132;
 }
 
 const PROTOCOL_NAMES: &[(u8, &str)] = &[
@@ -75,7 +82,7 @@ impl Tuple {
     }
 
     pub const fn has_ports(&self) -> bool {
-        matches!(self.protocol, protocol::TCP | protocol::UDP)
+        matches!(self.protocol, protocol::TCP | protocol::UDP | protocol::SCTP)
     }
 }
 
@@ -123,10 +130,17 @@ impl<'a> Packet<'a> {
         let (vlans, events) = Default::default();
         let mut packet = Self { frame, link, vlans, ip: None, layer4: Layer4::None, payload: &[], events };
         if let Err(event) = link::decode(&mut packet, snapped, counters) {
-            packet.events.add(event);
-            counters.bump(Counter::Invalid);
+            packet.spoil(event, counters);
         }
         packet
+    }
+
+    /// Notes a fault after which no more of it can be read.
+    #[cold]
+    pub(crate) fn spoil(&mut self, event: Event, counters: &mut Counters) {
+        self.events.add(event);
+        counters.bump(Counter::Invalid);
+        counters[Counter::TooManyLayers] += u64::from(event == Event::TooManyLayers);
     }
 
     #[inline]
@@ -142,6 +156,10 @@ impl<'a> Packet<'a> {
             Layer4::Tcp(tcp) => Some(tcp),
             _ => None,
         }
+    }
+
+    pub fn ethertype(&self) -> Option<u16> {
+        self.macs().map(|_| be16(self.frame, 12))
     }
 
     /// The source and destination MAC addresses.

@@ -17,7 +17,14 @@ fn every_link_layer_leads_to_the_same_datagram() {
         let frame = datagram(v6);
         let (macs, ethertype, ip) = (&frame[..12], &frame[12..14], &frame[14..]);
         let ppp = [0, if v6 { 0x57 } else { 0x21 }];
-        let framings: [(u16, &[&[u8]]); 8] = [
+        let framings: [(u16, &[&[u8]]); 15] = [
+            (104, &[&[0x0f, 0], ethertype]),
+            (1, &[macs, &[0x88, 0x47, 0, 9, 0, 64, 0, 9, 1, 64]]),
+            (1, &[macs, &[0x88, 0x47, 0, 9, 1, 64, 0, 0, 0, 0], macs, ethertype]),
+            (1, &[macs, &[0x89, 0x26, 0, 0, 0, 0], ethertype]),
+            (1, &[macs, &[0x88, 0xe7, 0, 0, 0, 0], macs, ethertype]),
+            (1, &[macs, &[0x89, 0x03, 0, 0], macs, ethertype]),
+            (1, &[macs, &[0x89, 0x4f, 0, 2, 2, 3, 0, 0, 0, 0], macs, ethertype]),
             (1, &[macs, ethertype]),
             (1, &[macs, &[0x88, 0xa8, 0, 5, 0x81, 0, 0, 6], ethertype]),
             (1, &[macs, &[0x88, 0x64, 0x11, 0, 0, 1, 0, 0], &ppp]),
@@ -57,7 +64,58 @@ fn a_snapped_packet_gives_what_is_there_and_a_lying_one_gives_nothing() {
     assert!(lying.ip.is_none() && lying.events.has(Event::Ipv4Truncated));
 }
 
+#[test]
+fn each_fault_has_its_event() {
+    let [v4, v6] = ["10.0.0.1", "fd00::1"].map(|address| address.parse().unwrap());
+    let linked = |rest: &[u8]| [&[0; 12], rest].concat();
+    let tcp = |options: [u8; 8]| build::ip(v4, v4, 6, &[&[0; 12][..], &[0x70], &[0; 7], &options].concat());
+    let with_options = |options: [u8; 8]| {
+        let mut frame = build::ip(v4, v4, 99, &options);
+        frame[14] += 2;
+        frame
+    };
+    let cases = [
+        (tcp([2, 3, 0, 0, 0, 0, 0, 0]), "tcp.opt_invalid_len"),
+        (tcp([2, 4, 0, 9, 2, 4, 0, 9]), "tcp.opt_duplicate"),
+        (with_options([7, 9, 4, 0, 0, 0, 0, 0]), "ipv4.opt_invalid_len"),
+        (with_options([7, 7, 5, 0, 0, 0, 0, 0]), "ipv4.opt_malformed"),
+        (with_options([148, 4, 0, 0, 148, 4, 0, 0]), "ipv4.opt_duplicate"),
+        (build::icmp(v4, v4, 99, b""), "icmpv4.unknown_type"),
+        (build::icmp(v4, v4, 3, b"cut"), "icmpv4.ipv4_trunc_pkt"),
+        (build::icmp(v6, v6, 130, b""), "icmpv6.mld_message_with_invalid_hl"),
+        (build::ip(v6, v6, 0, &[59, 0, 1, 4, 0, 0, 0, 0]), "ipv6.hopopts_only_padding"),
+        (build::ip(v6, v6, 43, &[59, 0, 0, 0, 0, 0, 0, 0]), "ipv6.rh_type_0"),
+        (build::ip(v6, v6, 59, b"more"), "ipv6.data_after_none_header"),
+        (build::ip(v4, v4, 132, b"short"), "sctp.pkt_too_small"),
+        (linked(&[0x88, 0x47, 0, 9, 0, 64]), "mpls.header_too_small"),
+        (linked(&[0x88, 0x63, 0x11, 9, 0, 0, 0, 4, 1, 1, 0, 9]), "pppoe.malformed_tags"),
+        (linked(&[&[8, 6, 0, 1, 8, 0, 6, 4, 0, 9][..], &[0; 20]].concat()), "arp.unsupported_opcode"),
+        (linked(&[0x89, 0x26, 0, 0, 0, 0].repeat(20)), "too_many_layers"),
+    ];
+    for (frame, name) in cases {
+        assert_eq!(decode(&frame, 1, false).events.iter().map(Event::name).collect::<Vec<_>>(), [name]);
+    }
+}
+
 proptest! {
+    #[test]
+    fn no_header_panics_whatever_follows_it(
+        kind in prop::sample::select(vec![0x0806u16, 0x8100, 0x8847, 0x8863, 0x8864, 0x88be, 0x22eb, 0x894f]),
+        protocol in prop::sample::select(vec![0u8, 1, 4, 6, 41, 43, 44, 47, 50, 51, 58, 60, 132]),
+        port in prop::sample::select(vec![3544u16, 4789, 6081]),
+        bytes in prop::collection::vec(prop_oneof![Just(0u8), 0..9u8, any::<u8>()], 0..80),
+    ) {
+        let [v4, v6] = ["10.0.0.1", "fd00::1"].map(|address| address.parse().unwrap());
+        let linked = [&[0; 12], &kind.to_be_bytes()[..], &bytes].concat();
+        let over_udp = build::udp((v4, 1).into(), (v4, port).into(), &bytes);
+        let tunnels = Tunnels::new(&Default::default()).unwrap();
+        for frame in [linked, over_udp, build::ip(v4, v4, protocol, &bytes), build::ip(v6, v6, protocol, &bytes)] {
+            if let Some(inner) = tunnels.open(&mut decode(&frame, 1, false), 0, &mut Counters::default()) {
+                prop_assert!(decode(inner.bytes, inner.link.0, false).frame.len() < frame.len());
+            }
+        }
+    }
+
     #[test]
     fn damage_never_panics(v6: bool, snapped: bool, keep in 0..90usize, edits in prop::collection::vec((12..70usize, any::<u8>()), 0..6)) {
         let mut frame = [datagram(v6), vec![1; 40]].concat();

@@ -1,6 +1,6 @@
-//! TCP (RFC 9293), UDP (RFC 768) and ICMP (RFC 792, RFC 4443).
+//! What follows IP: TCP (RFC 9293), UDP (RFC 768), and the first header of ICMP, SCTP (RFC 9260) and ESP (RFC 4303).
 
-use crate::{Event, Ip, Packet, be16, be32, protocol};
+use crate::{Arp, Event, Events, Icmp, Ip, Packet, be16, be32, icmp, protocol};
 use linsang_base::counters::{Counter, Counters};
 
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +10,13 @@ pub enum Layer4<'a> {
     Tcp(Tcp<'a>),
     Udp(&'a [u8; 8]),
     Icmp(Icmp<'a>),
+    Sctp(&'a [u8; 12]),
+    /// With its security parameters index.
+    Esp(u32),
+    /// Not over IP at all.
+    Arp(Arp<'a>),
+    /// IP in IP, which has a flow of its own around those inside it.
+    Ip,
 }
 
 impl Layer4<'_> {
@@ -18,7 +25,8 @@ impl Layer4<'_> {
         match self {
             Self::Tcp(tcp) => (be16(tcp.header, 0), be16(tcp.header, 2)),
             Self::Udp(header) => (be16(*header, 0), be16(*header, 2)),
-            Self::None | Self::Icmp(_) => (0, 0),
+            Self::Sctp(header) => (be16(*header, 0), be16(*header, 2)),
+            _ => (0, 0),
         }
     }
 }
@@ -110,48 +118,6 @@ impl<'a> Tcp<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Icmp<'a> {
-    pub header: &'a [u8],
-    pub v6: bool,
-}
-
-impl Icmp<'_> {
-    pub fn kind(self) -> u8 {
-        self.header[0]
-    }
-
-    pub fn code(self) -> u8 {
-        self.header[1]
-    }
-
-    /// The type that answers this one, or that this one answers.
-    pub fn counterpart(self) -> Option<u8> {
-        let pairs: &[(u8, u8)] = if self.v6 {
-            &[(128, 129), (130, 131), (133, 134), (135, 136), (139, 140), (144, 145)]
-        } else {
-            &[(8, 0), (13, 14), (15, 16), (10, 9), (17, 18)]
-        };
-        pairs
-            .iter()
-            .flat_map(|&(a, b)| [(a, b), (b, a)])
-            .find(|pair| pair.0 == self.kind())
-            .map(|pair| pair.1)
-    }
-
-    /// Whether this is an ICMPv4 report on another packet.
-    pub fn is_v4_error(self) -> bool {
-        !self.v6 && matches!(self.kind(), 3 | 4 | 5 | 11 | 12)
-    }
-
-    /// The identifier and sequence number, for the types that have them.
-    pub fn query(self) -> Option<(u16, u16)> {
-        let has =
-            if self.v6 { matches!(self.kind(), 128 | 129) } else { matches!(self.kind(), 0 | 8 | 13..=18) };
-        has.then(|| (be16(self.header, 4), be16(self.header, 6)))
-    }
-}
-
 #[inline]
 pub(crate) fn decode<'a>(packet: &mut Packet<'a>, ip: Ip<'a>, counters: &mut Counters) -> Result<(), Event> {
     packet.ip = Some(ip);
@@ -166,8 +132,14 @@ pub(crate) fn decode<'a>(packet: &mut Packet<'a>, ip: Ip<'a>, counters: &mut Cou
                 return Err(Event::TcpTooSmall);
             }
             let length = usize::from(bytes[12] >> 4) * 4;
-            let (header, payload) =
-                bytes.split_at_checked(length).filter(|_| length >= 20).ok_or(Event::TcpHeaderTooSmall)?;
+            let (header, payload) = bytes.split_at_checked(length).ok_or(Event::TcpHeaderTooSmall)?;
+            if length < 20 {
+                return Err(Event::TcpInvalidOptionLength);
+            }
+            // Nearly every segment has no options, or only an aligned timestamp.
+            if !matches!(header[20..], [] | [1, 1, 8, 10, _, _, _, _, _, _, _, _]) {
+                check_tcp_options(&header[20..], &mut packet.events)?;
+            }
             (Layer4::Tcp(Tcp { header }), payload)
         }
         (protocol::UDP, _) => {
@@ -183,13 +155,59 @@ pub(crate) fn decode<'a>(packet: &mut Packet<'a>, ip: Ip<'a>, counters: &mut Cou
             counters.bump(if v6 { Counter::Icmpv6 } else { Counter::Icmpv4 });
             let short = if v6 { Event::Icmpv6TooSmall } else { Event::Icmpv4TooSmall };
             let (header, payload) = bytes.split_at_checked(8).ok_or(short)?;
+            icmp::check(Icmp { header, v6 }, payload, &ip, &mut packet.events);
             (Layer4::Icmp(Icmp { header, v6 }), payload)
         }
-        (4 | 41 | 47, _) => {
-            counters.bump(Counter::TunnelledPackets);
+        (protocol::SCTP, _) => {
+            counters.bump(Counter::Sctp);
+            let (header, payload) = bytes.split_first_chunk().ok_or(Event::SctpTooSmall)?;
+            (Layer4::Sctp(header), payload)
+        }
+        (protocol::ESP, _) => {
+            counters.bump(Counter::Esp);
+            let (header, payload) = bytes.split_at_checked(8).ok_or(Event::EspTooSmall)?;
+            (Layer4::Esp(be32(header, 0)), payload)
+        }
+        (protocol::ICMPV6, false) => return Err(Event::Ipv4Icmpv6),
+        (protocol::IPV4 | protocol::IPV6, _) => (Layer4::Ip, &[][..]),
+        (protocol::GRE, _) => (Layer4::None, &[][..]),
+        (other, v6) => {
+            let event = match other {
+                protocol::ICMP => Event::Ipv6Icmpv4,
+                protocol::NOTHING => Event::Ipv6DataAfterNoneHeader,
+                _ => Event::Ipv6UnknownNextHeader,
+            };
+            packet.events.add_if(v6 && (other != protocol::NOTHING || !bytes.is_empty()), event);
             (Layer4::None, bytes)
         }
-        _ => (Layer4::None, bytes),
     };
     Ok(())
+}
+
+fn check_tcp_options(mut rest: &[u8], events: &mut Events) -> Result<(), Event> {
+    let mut seen = 0u64;
+    loop {
+        let (kind, length) = match *rest {
+            [] | [0, ..] | [_] => return Ok(()),
+            [1, ..] => (1, 1),
+            [kind, length, ..] => (kind, usize::from(length)),
+        };
+        rest =
+            rest.get(length..).filter(|_| kind == 1 || length >= 2).ok_or(Event::TcpOptionInvalidLength)?;
+        let fits = match kind {
+            2 => length == 4,
+            3 => length == 3,
+            4 => length == 2,
+            5 => length % 8 == 2,
+            8 => length == 10,
+            // Fast Open: a request, or a cookie of up to 16 bytes (RFC 7413 section 4.1.1).
+            34 => length <= 18 && length % 2 == 0,
+            19 => length == 18,
+            29 => length >= 4,
+            _ => continue,
+        };
+        events.add_if(!fits, Event::TcpOptionInvalidLength);
+        events.add_if(fits && seen >> kind & 1 == 1, Event::TcpOptionDuplicate);
+        seen |= u64::from(fits) << kind;
+    }
 }

@@ -52,13 +52,21 @@ impl Interface {
             .collect()
     }
 
-    /// All the packets that the card or its driver has ever dropped or missed.
-    pub fn drops(&self) -> Option<u64> {
+    /// Differs whenever its own counts have started again: on another boot, or for another interface of its name.
+    pub fn identity(&self) -> String {
+        let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+        format!("{} {} {}", self.name, self.index, boot.trim())
+    }
+
+    /// All the packets that have ever crossed it, and all that the card or its driver has dropped or missed.
+    pub fn crossed_and_dropped(&self) -> Option<(u64, u64)> {
         // Unlike /sys, this shows our own network namespace whatever is mounted.
         let table = std::fs::read_to_string("/proc/self/net/dev").ok()?;
         let row =
             table.lines().find_map(|line| line.trim_start().strip_prefix(&self.name)?.strip_prefix(':'))?;
-        // The columns are bytes, packets, errors, drops and overruns.
-        row.split_whitespace().skip(3).take(2).map(|count| count.parse::<u64>().ok()).sum()
+        let counts: Vec<u64> =
+            row.split_whitespace().map(|count| count.parse().ok()).collect::<Option<_>>()?;
+        let &[_, received, _, dropped, overruns, _, _, _, _, sent, ..] = &counts[..] else { return None };
+        Some((received + if self.is_loopback { 0 } else { sent }, dropped + overruns))
     }
 }

@@ -7,3 +7,4 @@ mod keywords;
 mod refusals;
 mod streams;
 mod traffic;
+mod tunnels;

@@ -46,6 +46,8 @@ pub struct RuleSet {
     pub(crate) scope: Scope,
     needs: Vec<Needs>,
     pub counts: RuleCounts,
+    /// What its owner calls it, for alerts to say.
+    pub name: Option<String>,
     /// Whether any rule looks at a reassembled stream.
     pub inspects_streams: bool,
 }
@@ -106,6 +108,7 @@ impl RuleSet {
             scope,
             needs,
             counts,
+            name: None,
         })
     }
 

@@ -199,6 +199,7 @@ const NETWORK_PROTOCOLS: &[(&str, Network)] = &[
     ("ip6", (None, mark::IPV6, PayloadScope::Usual)),
     ("tcp-pkt", (Some(protocol::TCP), 0, PayloadScope::Packets)),
     ("tcp-stream", (Some(protocol::TCP), 0, PayloadScope::Stream)),
+    ("sctp", (Some(protocol::SCTP), 0, PayloadScope::Usual)),
     ("icmp", (Some(protocol::ICMP), 0, PayloadScope::Usual)),
     ("icmpv4", (Some(protocol::ICMP), mark::IPV4, PayloadScope::Usual)),
     ("icmpv6", (Some(protocol::ICMP), mark::IPV6, PayloadScope::Usual)),

@@ -1,7 +1,9 @@
 //! A sensor: workers on live interfaces, and one thread that answers signals and the control socket.
 
+mod books;
 mod commands;
 mod control;
+mod ledger;
 mod post;
 mod process;
 mod settings;
@@ -9,12 +11,13 @@ mod settings;
 pub use settings::LiveSettings;
 
 use crate::{Engine, RunError, Summary, Warning};
+use books::{Books, Watched};
 use control::{ControlSocket, Request};
-use linsang_base::counters::Counter;
 use linsang_base::time::Timestamp;
 use linsang_capture::{AfPacket, Interface};
 use linsang_detect::{Handover, RuleSet};
-use linsang_eve::{Snapshot, Stats, Writer};
+use linsang_eve::{Stats, Writer};
+use linsang_packets::Store;
 use post::{Post, lock};
 use process::Signals;
 use std::sync::atomic::Ordering::Relaxed;
@@ -35,12 +38,8 @@ pub trait Host {
     /// All workers run the rules that were last loaded.
     fn reloaded(&mut self);
     fn warn(&mut self, warning: &Warning);
-}
-
-struct Watched {
-    interface: Arc<Interface>,
-    /// Its count of drops at the start, and at the last look.
-    drops: (u64, u64),
+    /// What a warning with this code told of is over.
+    fn recovered(&mut self, code: &str);
 }
 
 /// Interfaces that are open, in a process that has given up its privileges.
@@ -56,6 +55,7 @@ struct Sensor<'a> {
     signals: &'a Signals,
     posts: &'a [Post],
     interfaces: Vec<Watched>,
+    books: Books,
     rules: Arc<RuleSet>,
     loaded_at: Timestamp,
     started: Instant,
@@ -101,9 +101,10 @@ impl Live {
                 );
                 host.warn(&Warning { code: "offloads", message });
             }
+            interfaces.push(Watched::new(interface.clone()));
             for (number, source) in (1..).zip(sources) {
                 source.start().map_err(RunError::Capture)?;
-                let (handover, warnings, stop, ended) = Default::default();
+                let (handover, warnings, losing, stop, ended) = Default::default();
                 let stats = Mutex::new(Stats::new(engine.registry));
                 posts.push(Post {
                     name: format!("W#{number:02}-{name}"),
@@ -112,16 +113,17 @@ impl Live {
                     stats,
                     handover,
                     warnings,
+                    losing,
                     stop,
                     ended,
                 });
             }
-            let drops = interface.drops().unwrap_or(0);
-            interfaces.push(Watched { interface: interface.clone(), drops: (drops, drops) });
         }
         let (posts, signals, loaded_at, started) =
             (&posts[..], &self.signals, Timestamp::now(), Instant::now());
-        let mut sensor = Sensor { engine, host, signals, posts, interfaces, rules, loaded_at, started };
+        let books = Books::open(&engine.outputs, &interfaces);
+        let mut sensor =
+            Sensor { engine, host, signals, posts, interfaces, books, rules, loaded_at, started };
         let mut writer = Writer::new(&engine.outputs, posts.len());
         let (watched, summaries) = std::thread::scope(|scope| {
             let sources = self.interfaces.iter_mut().flat_map(|(_, sources)| sources);
@@ -148,7 +150,11 @@ impl Live {
             total.add(summary);
         }
         sensor.pass_on_warnings();
+        engine.packets.iter().for_each(Store::close);
         total.stats = sensor.write_stats(&mut writer);
+        if let Err(error) = engine.outputs.close() {
+            sensor.failed("undelivered", error.to_string());
+        }
         watched.map(|()| (total, sensor.rules))
     }
 }
@@ -178,6 +184,7 @@ impl Sensor<'_> {
                 stats_written = Instant::now();
                 self.write_stats(writer);
             }
+            self.keep_books();
             self.pass_on_warnings();
             // Going on would look healthy and capture nothing. A restart opens whatever now has the name.
             if let Some(gone) = self.interfaces.iter().find(|watched| !watched.interface.exists()) {
@@ -224,23 +231,5 @@ impl Sensor<'_> {
             .outputs
             .reopen()
             .map_err(|error| self.failed("output_failed", format!("The old log stays open: {error}")))
-    }
-
-    fn snapshot(&mut self) -> Snapshot {
-        let threads: Vec<_> = self.posts.iter().map(|post| (post.name.clone(), post.stats())).collect();
-        let mut snapshot = crate::snapshot(self.engine, &self.rules, self.started, threads);
-        for Watched { interface, drops } in &mut self.interfaces {
-            drops.1 = interface.drops().unwrap_or(0).max(drops.1);
-            snapshot.total.counters[Counter::InterfaceDrops] += drops.1 - drops.0;
-        }
-        snapshot
-    }
-
-    fn write_stats(&mut self, writer: &mut Writer<'_>) -> Stats {
-        let snapshot = self.snapshot();
-        if let Err(error) = writer.stats(&snapshot, self.engine.registry) {
-            self.failed("output_failed", format!("Counters could not be logged: {error}"));
-        }
-        snapshot.total
     }
 }

@@ -23,6 +23,8 @@ pub struct Post {
     /// New rules. The worker empties this once it runs them.
     pub handover: Mutex<Option<Arc<Handover>>>,
     pub warnings: Mutex<Vec<Warning>>,
+    /// Why its last records were not taken.
+    pub losing: Mutex<Option<String>>,
     pub stop: AtomicBool,
     pub ended: AtomicBool,
 }
@@ -61,8 +63,7 @@ impl Post {
         if let Some((core, Err(error))) = self.core.map(|core| (core, process::pin_thread(core))) {
             self.warn("cpu_affinity", format!("{} can't be pinned to core {core}: {error}", self.name));
         }
-        let (mut worker, mut ticked, mut failing) =
-            (Worker::new(engine, rules, index, count, NoTrace), Instant::now(), false);
+        let (mut worker, mut ticked) = (Worker::new(engine, rules, index, count, NoTrace), Instant::now());
         loop {
             let mut idle = true;
             let more = source.batch(&mut |frames| {
@@ -78,14 +79,12 @@ impl Post {
             if idle {
                 worker.expire(Timestamp::now());
             }
-            // A full disk must not stop capture. What it costs is counted, and told once for each spell.
+            // A full disk must not stop capture. What it costs is counted.
             let handed = worker.writer().handed_over();
-            match worker.writer().flush() {
-                Err(error) if !std::mem::replace(&mut failing, true) => {
-                    self.warn("output_failed", format!("Records are being lost: {error}"))
-                }
-                Ok(()) if worker.writer().handed_over() > handed => failing = false,
-                _ => {}
+            match worker.flush() {
+                Err(error) => *lock(&self.losing) = Some(format!("Records are being lost: {error}")),
+                Ok(()) if worker.writer().handed_over() > handed => *lock(&self.losing) = None,
+                Ok(()) => {}
             }
             source.count(worker.counters());
             *lock(&self.stats) = worker.stats();

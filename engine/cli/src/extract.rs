@@ -1,0 +1,32 @@
+//! `--extract-flow`.
+
+use crate::arguments::Arguments;
+use crate::console::{Console, Failure};
+use linsang_packets::Extract;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+/// Apart from failure's 1, so that a program can tell the two apart.
+const NOT_KEPT: u8 = 3;
+
+pub fn flow(
+    arguments: &Arguments,
+    flow: u64,
+    store: &Path,
+    console: &mut Console,
+) -> Result<ExitCode, Failure> {
+    let failed = |error| Failure::new("packet_store_failed", error);
+    let period = arguments.from.unwrap_or(0)..=arguments.to.unwrap_or(u64::MAX);
+    let extract = Extract::find(store, flow, &period).map_err(failed)?;
+    if extract.is_empty() {
+        console
+            .fail(&Failure::new("not_kept", format!("{} holds no packet of flow {flow}", store.display())));
+        return Ok(ExitCode::from(NOT_KEPT));
+    } else if io::stdout().is_terminal() {
+        return Err(Failure::new("usage", "a capture is not for a terminal: send it to a file or a pipe"));
+    }
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    extract.write(&mut out).and_then(|()| out.flush()).map_err(failed)?;
+    Ok(ExitCode::SUCCESS)
+}
