@@ -243,6 +243,7 @@ class Elasticsearch(Server):
                 "xpack.security.http.ssl.key": "http.key",
             }
             _certify(self.ca, self.ca.with_name("http.key"))
+            self._add_plugin(Path(__file__).with_name("EmailAnalysis.java"))
             subprocess.run(
                 [self._home / "bin/elasticsearch-keystore", "add", "-xf", "bootstrap.password"],
                 input=self.password.encode(),
@@ -258,6 +259,17 @@ class Elasticsearch(Server):
             subprocess.run([users, *add], env=self._environment, check=True)
         lines = (f"{key}: {value}\n" for key, value in settings.items())
         (self._home / "config/elasticsearch.yml").write_text("".join(lines))
+
+    def _add_plugin(self, source):
+        folder, classes = self._home / "plugins" / source.stem.lower(), self.folder / "classes"
+        folder.mkdir(parents=True)
+        javac = [find_jdk() / "bin/javac", "-proc:none", "-cp", f"{self._home}/lib/*"]
+        subprocess.run([*javac, "-d", classes, source], check=True)
+        Path(shutil.make_archive(classes, "zip", classes)).rename(folder / "plugin.jar")
+        (folder / "plugin-descriptor.properties").write_text(
+            f"name={folder.name}\ndescription=For tests\nversion=1\nclassname={source.stem}\n"
+            f"java.version=17\nelasticsearch.version={ELASTICSEARCH}\n"
+        )
 
     def start(self):
         if not self._home.exists():

@@ -2,12 +2,14 @@
 
 import os
 import signal
+import subprocess
 from contextlib import closing
 
 import pytest
 
 from .appliance import Standalone
 from .ledger import metrics, stages, totals
+from .pipeline import LINSANG
 from .traffic import Traffic
 
 
@@ -134,6 +136,10 @@ def test_on_a_small_volume_the_oldest_goes_and_ingest_continues(bed, often, even
     data.mkdir()
     bed.run("mount", "-t", "tmpfs", "-o", f"size={volume}", "tmpfs", data)
     with closing(Standalone(bed, *often)) as sensor:
+        # The volume, and so the database, can only be seen from the bed.
+        create = [LINSANG, "token", "create", "inside", "--role", "admin", "--data-dir", data]
+        token = subprocess.check_output([*bed.inside, *create], text=True).strip()
+        sensor.api.headers["Authorization"] = f"Bearer {token}"
         sensor.wait_for("running")
         traffic = Traffic(bed, sensor)
         eventually(overfill)

@@ -1,7 +1,4 @@
-"""TLS and passwords, against an Elasticsearch that demands them.
-
-This build cannot issue API keys, as it lacks a module that their index needs.
-"""
+"""TLS, passwords and API keys, against an Elasticsearch that demands them."""
 
 import json
 from contextlib import closing
@@ -37,10 +34,13 @@ def one_event(source):
     return Batch(source, [json.dumps(record).encode()], [0], "1")
 
 
-@pytest.mark.parametrize("way", ["password", "url"])
+@pytest.mark.parametrize("way", ["password", "url", "key"])
 def test_each_way_of_signing_in_can_do_all_that_the_store_does(secured, way):
     with_user = secured.url.replace("//", f"//linsang:{quote(PASSWORD, safe='')}@")
+    asked = {"name": way, "role_descriptors": {"linsang": ROLE}}
+    key = secured.request("POST", "/_security/api_key", json=asked)["encoded"]
     connection = {
+        "key": Connection(secured.url, api_key=key, ca=secured.ca),
         "password": Connection(secured.url, "linsang", PASSWORD, ca=secured.ca),
         "url": Connection(with_user, ca=secured.ca),
     }[way]

@@ -9,7 +9,7 @@ import os
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +59,8 @@ class Segment:
 class _Attachment:
     segment: Segment
     users: int = 0
+    spoilt: bool = False
+    """A checkpoint has failed, as on a full disk. The file and its log are still whole."""
 
 
 class Segments:
@@ -88,6 +90,10 @@ class Segments:
         try:
             yield connection
         except duckdb.OperationalError as error:
+            if "invalidated" in str(error):
+                with self._changed:
+                    for attachment in self._attached.values():
+                        attachment.spoilt |= f'"{attachment.segment.db}"' in str(error)
             raise StoreError(f"The event store failed: {str(error).splitlines()[0]}") from error
         finally:
             connection.close()
@@ -95,20 +101,25 @@ class Segments:
     def create(self, path: Path) -> None:
         """Makes an empty segment, which appears whole or not at all."""
         draft = self._scratch / f"{uuid.uuid4().hex}.duckdb"
-        with self._changed:
-            db = next(self._names)
-            self._database.execute(f"ATTACH {_quote(draft)} AS {db} (STORAGE_VERSION 'v1.4.0')")
-            try:
-                self._database.execute(_SCHEMA.format(db=db) + f"CHECKPOINT {db}")
-            finally:
-                self._database.execute(f"DETACH {db}")
-        _rename(draft, path)
+        try:
+            with self.connect() as connection, self._changed:
+                db = next(self._names)
+                try:
+                    connection.execute(f"ATTACH {_quote(draft)} AS {db} (STORAGE_VERSION 'v1.4.0')")
+                    connection.execute(_SCHEMA.format(db=db) + f"CHECKPOINT {db}")
+                finally:
+                    self._release(db)
+            _rename(draft, path)
+        finally:
+            _unlink(draft)
 
     @contextmanager
     def use(self, path: Path) -> Iterator[Segment | None]:
         """The segment at `path`, if there is one. It stays in place until the block ends."""
         with self._changed:
             self._changed.wait_for(lambda: path not in self._closing)
+            if (known := self._attached.get(path)) and known.spoilt and known.users == 0:
+                self._detach(path)
             attachment = self._attached.pop(path, None) or self._attach(path)
             if attachment:
                 attachment.users += 1
@@ -133,8 +144,7 @@ class Segments:
 
     def remove(self, path: Path) -> None:
         with self._closed(path):
-            path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
-            path.unlink(missing_ok=True)
+            _unlink(path)
 
     def close(self) -> None:
         self._database.close()
@@ -174,17 +184,29 @@ class Segments:
             fault = f"has format {found}, and this Linsang reads up to {FORMAT}. Upgrade Linsang."
         except duckdb.Error as error:
             fault = f"cannot be read: {str(error).splitlines()[0]}"
-        self._database.execute(f"DETACH DATABASE IF EXISTS {db}")
+        self._release(db)
         raise StoreError(f"The event file {path.name} {fault}")
 
     def _detach(self, path: Path) -> None:
         if attachment := self._attached.pop(path, None):
-            self._database.execute(f"DETACH {attachment.segment.db}")
+            self._release(attachment.segment.db)
+
+    def _release(self, db: str) -> None:
+        # If its last checkpoint fails it is detached all the same, and keeps its log.
+        with suppress(duckdb.OperationalError):
+            self._database.execute(f"DETACH DATABASE IF EXISTS {db}")
 
 
 def _quote(path: Path) -> str:
     """ATTACH takes no parameters."""
     return "'" + str(path.absolute()).replace("'", "''") + "'"
+
+
+def _unlink(path: Path) -> None:
+    # With its logs, of which a checkpoint that is cut short leaves more than one.
+    for log in path.parent.glob(f"{path.name}.*"):
+        log.unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
 
 
 def _rename(source: Path, target: Path) -> None:

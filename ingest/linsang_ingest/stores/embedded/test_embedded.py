@@ -1,3 +1,4 @@
+import resource
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -175,3 +176,18 @@ def test_the_position_outlives_the_segment_that_held_it(tmp_path, batch):
         store.live().append(batch({}, {}, {}, start=2))
         [later] = store.upkeep.arrivals({marked.segment: marked.mark})
         assert later.stored.total() == 3
+
+
+def test_a_segment_works_again_after_the_disk_refused_its_checkpoint(tmp_path, batch):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with closing(EmbeddedStore(tmp_path)) as store:
+        store.live().append(batch(*[{}] * 1000))
+        store.upkeep.limit_segments(1)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+        try:
+            with pytest.raises(StoreError, match="Checkpoint failed"):
+                store.live().append(batch({}, start=1000))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert store.live().append(batch({}, start=1000)).events == {"flow": 1}
+        assert count(store) == 1001
