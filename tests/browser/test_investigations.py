@@ -1,9 +1,22 @@
 import gzip
 import hashlib
+import re
+import signal
 
 from playwright.sync_api import expect
 
+from linsang.sample.network import Network
+
 from .console import analyse, button, detail, drop_file, go_to, pick_file, rows, section, tab
+
+FULL_SPEED = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
+
+
+def slow_uploads(page, rate):
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Network.enable")
+    devtools.send("Network.emulateNetworkConditions", FULL_SPEED | {"uploadThroughput": rate})
+    return devtools
 
 
 def stored(server):
@@ -71,12 +84,7 @@ def test_a_file_that_is_no_capture_says_why_and_the_next_one_works(page, network
 
 
 def test_an_upload_shows_progress_on_every_page_and_can_be_cancelled(page, server, network):
-    devtools = page.context.new_cdp_session(page)
-    devtools.send("Network.enable")
-    devtools.send(
-        "Network.emulateNetworkConditions",
-        {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 20_000},
-    )
+    slow_uploads(page, 20_000)
     network.fetch(0, "10.0.0.5", "shop.example/", body=bytes(2_000_000))
     pick_file(page, "Upload a capture", "large.pcap", network.capture.to_pcap())
     progress = page.get_by_role("progressbar", name="Uploading")
@@ -84,10 +92,73 @@ def test_an_upload_shows_progress_on_every_page_and_can_be_cancelled(page, serve
 
     go_to(page, "Rules")
     page.get_by_role("link", name="Uploading").click()
-    with page.expect_event("requestfailed", lambda request: request.method == "POST"):
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
         button(page, "Cancel the upload").click()
     expect(page.get_by_text("large.pcap")).to_be_hidden()
     assert stored(server) == []
+    assert list((server.data_dir / "uploads").iterdir()) == []
+
+
+def test_an_upload_goes_on_after_a_reload_and_a_restart(page, server, network, tmp_path, provoked):
+    def choose(label):
+        with page.expect_file_chooser() as chooser:
+            button(page, label).click()
+        chooser.value.set_files(path)
+
+    provoked.update({"ERR_CONNECTION_REFUSED", "ERR_CONNECTION_RESET", "ERR_EMPTY_RESPONSE", "409"})
+    network.fetch(0, "10.0.0.5", "shop.example/", body=bytes(3_000_000))
+    path = tmp_path / "large.pcap"
+    path.write_bytes(network.capture.to_pcap())
+    devtools = slow_uploads(page, 200_000)
+    choose("Upload a capture")
+    expect(page.get_by_role("row", name="large.pcap")).to_contain_text(re.compile(r"\d\d%"))
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    expect(page.get_by_role("row", name="large.pcap")).to_contain_text("Paused")
+
+    with page.expect_request(re.compile(r"offset=[1-9]")):
+        choose("Resume")
+    server.stop(signal.SIGKILL)
+    devtools.send("Network.emulateNetworkConditions", FULL_SPEED)
+    server.start()
+    expect(tab(page, "HTTP")).to_have_text("HTTP 1")
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    expect(button(page, "Copy SHA-256")).to_contain_text(digest[:12])
+    assert stored(server) == ["large.pcap"]
+
+
+def test_files_from_another_site_lead_to_a_home_net_a_difference_and_a_report(page, server):
+    rule = 'alert http $HOME_NET any -> any any (msg:"<b>Out</b>"; http.uri; content:"/x"; sid:7;)'
+    assert server.client().post("/rules", json={"text": rule}).is_success
+    files = []
+    for hour in (1, 0):
+        site = Network(1_557_907_200 + hour * 3600, "198.51.100.53", {"a.example": "192.0.2.10"})
+        site.fetch(0, "198.51.100.5", "a.example/x")
+        files.append({"name": f"{hour}.pcap", "mimeType": "a/b", "buffer": site.capture.to_pcap()})
+    with page.expect_file_chooser() as chooser:
+        button(page, "Upload a capture").click()
+    chooser.value.set_files(files)
+    expect(page.get_by_role("heading", level=1)).to_have_text("1.pcap and 1 more")
+    expect(tab(page, "Alerts")).to_have_text("Alerts 0")
+
+    button(page, "Analyse again with it").click()
+    expect(page.get_by_text("it has gained 2 alerts")).to_be_visible()
+    expect(tab(page, "Alerts")).to_have_text("Alerts 2")
+    expect(button(page, "Copy HOME_NET")).to_have_text("[198.51.100.0/24]")
+    button(page, "Show the rule").click()
+    cells = page.get_by_role("dialog").get_by_role("cell")
+    expect(cells).to_have_text(["Low", "<b>Out</b>", "7", "0", "2"])
+    page.keyboard.press("Escape")
+
+    page.get_by_role("link", name="Report").click()
+    page.emulate_media(media="print")
+    expect(page.get_by_role("navigation")).to_be_hidden()
+    expect(section(page, "Alerts")).to_contain_text("<b>Out</b>")
+    expect(page.get_by_role("table", name="HTTP hosts")).to_contain_text("a.example")
+    for file in files:
+        expect(page.get_by_role("article")).to_contain_text(
+            hashlib.sha256(file["buffer"]).hexdigest()
+        )
 
 
 def test_deleting_can_be_undone_until_the_offer_is_gone(page, server, network):

@@ -2,12 +2,18 @@
 import { createContext, use } from "react";
 import type { Schemas } from "./client";
 
-type Role = Schemas["Role"];
+export type Role = Schemas["Role"];
 
-const ASCENDING: Role[] = ["viewer", "analyst", "admin"];
+/** Each may do all that the one before it may. */
+export const ROLES: Role[] = ["viewer", "analyst", "admin"];
 
 export const RoleContext = createContext<Role>("viewer");
 
+/** The user's role, and those below it. */
+export function useRoles(): Role[] {
+  return ROLES.slice(0, ROLES.indexOf(use(RoleContext)) + 1);
+}
+
 export function useRoleAtLeast(role: Role): boolean {
-  return ASCENDING.indexOf(use(RoleContext)) >= ASCENDING.indexOf(role);
+  return useRoles().includes(role);
 }

@@ -1,4 +1,4 @@
-/** Sends a file as multipart `file`. It uses XMLHttpRequest because `fetch` reports no upload progress. */
+/** Sends files. It uses XMLHttpRequest because `fetch` reports no upload progress. */
 import { csrfHeaders, noteStatus } from "./credentials";
 import { ApiError, refusal } from "./problem";
 import type { paths } from "./schema";
@@ -23,15 +23,29 @@ export interface UploadOptions {
 const BROKEN_OFF =
   "The upload broke off. Check that the server is running, and that this is a readable file and not a folder.";
 
-export function upload<Path extends UploadPath>(
+/** Sends a whole file as the multipart part `file`. */
+export async function upload<Path extends UploadPath>(
   path: Path,
   file: File,
-  { signal, onProgress }: UploadOptions,
+  options: UploadOptions,
 ): Promise<Accepted<Path>> {
+  const form = new FormData();
+  form.append("file", file);
+  return (await send("POST", path, form, options)) as Accepted<Path>;
+}
+
+/** Resolves to the JSON of the answer. */
+export function send(
+  method: string,
+  url: string,
+  body: Blob | FormData,
+  { signal, onProgress }: UploadOptions,
+): Promise<unknown> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const request = new XMLHttpRequest();
-    request.open("POST", path);
+    const abort = () => request.abort();
+    request.open(method, url);
     request.responseType = "json";
     for (const [name, value] of Object.entries(csrfHeaders()))
       request.setRequestHeader(name, value);
@@ -40,13 +54,11 @@ export function upload<Path extends UploadPath>(
     request.onabort = () => reject(new DOMException("The upload was cancelled.", "AbortError"));
     request.onload = () => {
       noteStatus(request.status);
-      if (request.status < 300) resolve(request.response as Accepted<Path>);
+      if (request.status < 300) resolve(request.response);
       else reject(refusal(request.status, request.response));
     };
-    signal.addEventListener("abort", () => request.abort());
-
-    const form = new FormData();
-    form.append("file", file);
-    request.send(form);
+    request.onloadend = () => signal.removeEventListener("abort", abort);
+    signal.addEventListener("abort", abort);
+    request.send(body);
   });
 }

@@ -2,9 +2,9 @@
 import { createStore } from "@/ui/store";
 import type { UploadOptions } from "./upload";
 
-export interface Upload<Result> {
+export interface Upload<Result, Payload = File> {
   id: number;
-  file: File;
+  payload: Payload;
   /** From 0 to 1. */
   sent: number;
   result?: Result;
@@ -13,24 +13,24 @@ export interface Upload<Result> {
   dismiss: () => void;
 }
 
-export function createUploadQueue<Result>(
-  send: (file: File, options: UploadOptions) => Promise<Result>,
+export function createUploadQueue<Result, Payload = File>(
+  send: (payload: Payload, options: UploadOptions) => Promise<Result>,
 ) {
-  const uploads = createStore<Upload<Result>[]>([]);
+  const uploads = createStore<Upload<Result, Payload>[]>([]);
   let lastId = 0;
   // One at a time: a browser has six connections to a server, and the console needs some of them.
   let last: Promise<unknown> = Promise.resolve();
 
   /** Resolves once the upload has a result or an error. Cancelling is an error that nobody sees. */
-  function start(file: File): Promise<Upload<Result>> {
+  function start(payload: Payload): Promise<Upload<Result, Payload>> {
     const id = ++lastId;
     const cancellation = new AbortController();
     const dismiss = () => {
       cancellation.abort();
       uploads.update((all) => all.filter((one) => one.id !== id));
     };
-    let upload: Upload<Result> = { id, file, sent: 0, dismiss };
-    const amend = (change: Partial<Upload<Result>>) => {
+    let upload: Upload<Result, Payload> = { id, payload, sent: 0, dismiss };
+    const amend = (change: Partial<Upload<Result, Payload>>) => {
       upload = { ...upload, ...change };
       uploads.update((all) => all.map((one) => (one.id === id ? upload : one)));
       return upload;
@@ -39,7 +39,7 @@ export function createUploadQueue<Result>(
 
     const options = { signal: cancellation.signal, onProgress: (sent: number) => amend({ sent }) };
     const finished = last
-      .then(() => send(file, options))
+      .then(() => send(payload, options))
       .then(
         (result) => amend({ result }),
         (error: unknown) =>

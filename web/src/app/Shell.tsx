@@ -1,7 +1,7 @@
 import { ActionIcon, Group, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { IconMoon, IconSun } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { Link, linkOptions, Outlet, useNavigate } from "@tanstack/react-router";
+import { Outlet, useNavigate } from "@tanstack/react-router";
 import { RoleContext } from "@/api/role";
 import { BackgroundWork } from "@/features/investigations/BackgroundWork";
 import { finishDeletions } from "@/features/investigations/deletions";
@@ -13,12 +13,9 @@ import { sessionQuery } from "@/features/session/api/getSession";
 import { signOut } from "@/features/session/api/signOut";
 import { Logo } from "@/ui/Logo";
 import { notifyFailure } from "@/ui/notify";
+import { Navigation } from "./Navigation";
+import { SECTIONS } from "./pages";
 import classes from "./Shell.module.css";
-
-const SECTIONS = linkOptions([
-  { to: "/investigations", label: "Investigations" },
-  { to: "/rules", label: "Rules" },
-]);
 
 /** What surrounds every page of a signed-in user. */
 export function Shell() {
@@ -39,13 +36,7 @@ export function Shell() {
       <div className={classes.shell}>
         <header className={classes.bar}>
           <Logo />
-          <nav>
-            {SECTIONS.map(({ to, label }) => (
-              <Link key={to} to={to}>
-                {label}
-              </Link>
-            ))}
-          </nav>
+          <Navigation label="Sections" pages={SECTIONS} />
           <Group gap={4} ml="auto" wrap="nowrap">
             <BackgroundWork />
             <ThemeSwitch />

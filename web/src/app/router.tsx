@@ -6,21 +6,16 @@ import { onSessionExpired } from "@/api/credentials";
 import { rememberSession } from "@/features/session/api/getSession";
 import { Empty, Failed, Loading } from "@/ui/States";
 import { parseSearch, stringifySearch } from "@/url/searchParams";
-import { investigationRoute, investigationsRoute } from "./routes/investigations";
+import { investigationRoutes } from "./routes/investigations";
 import { homeRoute, rootRoute, signedInRoute } from "./routes/root";
-import { addRulesRoute, rulesRoute } from "./routes/rules";
+import { ruleRoutes } from "./routes/rules";
 import { setupRoute, signInRoute } from "./routes/session";
+import { settingsRoutes } from "./routes/settings";
 
 const routeTree = rootRoute.addChildren([
   setupRoute,
   signInRoute,
-  signedInRoute.addChildren([
-    homeRoute,
-    investigationsRoute,
-    investigationRoute,
-    rulesRoute,
-    addRulesRoute,
-  ]),
+  signedInRoute.addChildren([homeRoute, ...investigationRoutes, ...ruleRoutes, settingsRoutes]),
 ]);
 
 export const router = createRouter({

@@ -33,6 +33,10 @@ export const theme = createTheme({
     Anchor: { defaultProps: { size: "sm" } },
     Tooltip: { defaultProps: { openDelay: 400, fz: "xs" } },
     Menu: { defaultProps: { shadow: "md", transitionProps: { duration: 0 } } },
+    Modal: {
+      defaultProps: { closeButtonProps: { "aria-label": "Close" } },
+      styles: { title: { fontWeight: 600, fontSize: "0.9375rem" } },
+    },
   },
 });
 

@@ -52,3 +52,6 @@ export function formatDuration(milliseconds: number): string {
     .map(({ amount, unit }) => `${amount} ${unit}`)
     .join(" ");
 }
+
+/** "2019-05-15 08:11", in UTC. The caller names the zone. */
+export const formatMinutes = (time: number | string): string => parts(time, 16);

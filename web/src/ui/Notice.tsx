@@ -1,9 +1,19 @@
 import { CloseButton } from "@mantine/core";
-import { IconAlertCircle, IconAlertTriangle, IconCircleCheck } from "@tabler/icons-react";
+import {
+  IconAlertCircle,
+  IconAlertTriangle,
+  IconCircleCheck,
+  IconInfoCircle,
+} from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import classes from "./Notice.module.css";
 
-const ICONS = { danger: IconAlertCircle, warning: IconAlertTriangle, success: IconCircleCheck };
+const ICONS = {
+  danger: IconAlertCircle,
+  warning: IconAlertTriangle,
+  success: IconCircleCheck,
+  accent: IconInfoCircle,
+};
 
 interface Props {
   tone: keyof typeof ICONS;

@@ -3,7 +3,7 @@ import { RulesPage } from "@/features/rules/RulesPage";
 import { parseRulesView } from "@/features/rules/view";
 import { signedInRoute } from "./root";
 
-export const rulesRoute = createRoute({
+const rulesRoute = createRoute({
   getParentRoute: () => signedInRoute,
   path: "/rules",
   validateSearch: parseRulesView,
@@ -20,7 +20,7 @@ export const rulesRoute = createRoute({
   },
 });
 
-export const addRulesRoute = createRoute({
+const addRulesRoute = createRoute({
   getParentRoute: () => signedInRoute,
   path: "/rules/new",
   // CodeMirror is large, and only this page needs it.
@@ -29,3 +29,5 @@ export const addRulesRoute = createRoute({
     "AddRulesPage",
   ),
 });
+
+export const ruleRoutes = [rulesRoute, addRulesRoute] as const;

@@ -27,7 +27,7 @@ export function Actions({ investigation, compact, onDeleted }: Props) {
       label: "Analyse again",
       icon: <IconRefresh size={15} />,
       offered: !running,
-      onClick: () => again.mutate(investigation.id),
+      onClick: () => again.mutate({ id: investigation.id }),
     },
     {
       label: running ? "Cancel and delete" : "Delete",

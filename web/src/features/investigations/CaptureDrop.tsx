@@ -3,18 +3,18 @@ import { useRoleAtLeast } from "@/api/role";
 import { WindowDrop } from "@/ui/WindowDrop";
 import { startUpload } from "./uploads";
 
-export const CAPTURE_FORMATS = "pcap or pcapng, gzipped or not";
+export const CAPTURE_FORMATS = "pcap, pcapng or eve.json, compressed or in an archive";
 
-/** Uploads captures, showing them in the list. A lone one is opened, unless the user has moved on. */
+/** Uploads files as one investigation, shown in the list, and opens it unless the user has moved on. */
 export function useUploadCaptures(): (files: File[]) => void {
   const navigate = useNavigate();
   const router = useRouter();
   const upload = async (files: File[]) => {
-    const uploading = Promise.all(files.map(startUpload));
+    const uploading = startUpload(files);
     await navigate({ to: "/investigations" });
-    const [only, ...others] = await uploading;
-    if (only && others.length === 0 && router.state.location.pathname === "/investigations") {
-      await navigate({ to: "/investigations/$id", params: { id: only.id } });
+    const made = await uploading;
+    if (made && router.state.location.pathname === "/investigations") {
+      await navigate({ to: "/investigations/$id", params: { id: made.id } });
     }
   };
   return (files) => void upload(files);
@@ -23,5 +23,11 @@ export function useUploadCaptures(): (files: File[]) => void {
 export function CaptureDrop() {
   const upload = useUploadCaptures();
   if (!useRoleAtLeast("analyst")) return null;
-  return <WindowDrop title="Drop to analyse" hint={CAPTURE_FORMATS} onDrop={upload} />;
+  return (
+    <WindowDrop
+      title="Drop to analyse"
+      hint={`${CAPTURE_FORMATS}. Several files become one investigation.`}
+      onDrop={upload}
+    />
+  );
 }

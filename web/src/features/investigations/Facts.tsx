@@ -3,14 +3,16 @@ import { formatBytes, formatCount } from "@/format/numbers";
 import { formatDuration, formatSpan, parseTime } from "@/format/time";
 import { copyText } from "@/ui/clipboard";
 import classes from "./Facts.module.css";
+import { ChangeHomeNet } from "./HomeNet";
 import type { Investigation } from "./investigation";
 
 /** What was analysed, and with what. A fact that isn't known yet is left out. */
 export function Facts({ investigation }: { investigation: Investigation }) {
-  const { packets, size, sha256, home_net: homeNet } = investigation;
+  const { packets, size, sha256, files, ruleset, home_net: homeNet } = investigation;
   const { rules_loaded: loaded, rules_failed: refused } = investigation;
   const first = parseTime(investigation.first_packet ?? "");
   const last = parseTime(investigation.last_packet ?? "");
+  const sums = files.map((file) => `${file.sha256}  ${file.name}`).join("\n");
   const facts = {
     "Time span": last >= first && (
       <>
@@ -19,11 +21,22 @@ export function Facts({ investigation }: { investigation: Investigation }) {
     ),
     Packets: packets !== null && formatCount(packets),
     Size: formatBytes(size),
-    "SHA-256": <Copyable name="SHA-256" text={sha256} shown={`${sha256.slice(0, 12)}…`} />,
+    "SHA-256": sha256 && (
+      <Copyable name="SHA-256" text={sha256} shown={`${sha256.slice(0, 12)}…`} />
+    ),
+    Files: files.length > 1 && (
+      <Copyable name="the files' SHA-256" text={sums} shown={formatCount(files.length)} />
+    ),
     Rules:
       loaded !== null &&
       formatCount(loaded) + (refused ? ` (${formatCount(refused)} refused)` : ""),
-    HOME_NET: homeNet !== null && <Copyable name="HOME_NET" text={homeNet} shown={homeNet} />,
+    Ruleset: ruleset && <Copyable name="the ruleset's digest" text={ruleset} shown={ruleset} />,
+    HOME_NET: homeNet !== null && (
+      <>
+        <Copyable name="HOME_NET" text={homeNet} shown={homeNet} />
+        <ChangeHomeNet investigation={investigation} />
+      </>
+    ),
   };
   return (
     <dl className={classes.facts} aria-label="Facts">

@@ -1,5 +1,5 @@
 import { Button } from "@mantine/core";
-import { IconFileAlert, IconFileUnknown } from "@tabler/icons-react";
+import { IconFileAlert, IconFileText, IconFileUnknown } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
@@ -12,7 +12,9 @@ import { Actions } from "./Actions";
 import { investigationQuery } from "./api/getInvestigation";
 import { CaptureDrop } from "./CaptureDrop";
 import { useHiddenInvestigations } from "./deletions";
+import { DifferenceNotice } from "./DifferenceNotice";
 import { Facts } from "./Facts";
+import { HomeNetNotice } from "./HomeNet";
 import { hasResults, isRunning, type Investigation } from "./investigation";
 import { Stages } from "./Stages";
 import { StateLabel } from "./StateLabel";
@@ -57,10 +59,23 @@ export function InvestigationPage({ id, results }: Props) {
       }
       status={readable && <StateLabel investigation={investigation} />}
       actions={
-        <Actions
-          investigation={investigation}
-          onDeleted={() => void navigate({ to: "/investigations" })}
-        />
+        <>
+          {readable && (
+            <Button
+              variant="default"
+              leftSection={<IconFileText size={15} />}
+              renderRoot={(props) => (
+                <Link to="/investigations/$id/report" params={{ id }} {...props} />
+              )}
+            >
+              Report
+            </Button>
+          )}
+          <Actions
+            investigation={investigation}
+            onDeleted={() => void navigate({ to: "/investigations" })}
+          />
+        </>
       }
     >
       <CaptureDrop />
@@ -72,8 +87,10 @@ export function InvestigationPage({ id, results }: Props) {
             The last analysis failed, so these events are from the one before. {investigation.error}
           </Notice>
         )}
-        {investigation.warnings.map((warning) => (
-          <Notice key={warning} tone="warning">
+        <DifferenceNotice key={investigation.analysed_at} investigation={investigation} />
+        <HomeNetNotice investigation={investigation} />
+        {investigation.warnings.map((warning, at) => (
+          <Notice key={at} tone="warning">
             {warning}
           </Notice>
         ))}

@@ -1,21 +1,24 @@
-import { ActionIcon, Group, Text, Tooltip, VisuallyHidden } from "@mantine/core";
-import { IconAlertCircle, IconAlertTriangle, IconRefresh, IconX } from "@tabler/icons-react";
+import { VisuallyHidden } from "@mantine/core";
+import { IconAlertTriangle } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
 import { counted, formatBytes, formatCount } from "@/format/numbers";
-import { formatDuration, formatSeconds, parseTime } from "@/format/time";
+import { formatDuration, formatMinutes, parseTime } from "@/format/time";
 import { visible } from "@/format/wireText";
+import classes from "@/ui/Table.module.css";
 import { Actions } from "./Actions";
+import type { Unfinished } from "./api/listUploads";
 import { eventTotal, hasResults, type Investigation } from "./investigation";
-import classes from "./InvestigationTable.module.css";
-import { StateLabel, Working } from "./StateLabel";
-import { startUpload, type CaptureUpload } from "./uploads";
+import { StateLabel } from "./StateLabel";
+import { UnfinishedRow, UploadRow } from "./UploadRows";
+import type { CaptureUpload } from "./uploads";
 
 interface Props {
   uploads: CaptureUpload[];
+  unfinished: Unfinished[];
   investigations: Investigation[];
 }
 
-export function InvestigationTable({ uploads, investigations }: Props) {
+export function InvestigationTable({ uploads, unfinished, investigations }: Props) {
   return (
     <table className={classes.table} aria-label="Investigations">
       <thead>
@@ -39,57 +42,14 @@ export function InvestigationTable({ uploads, investigations }: Props) {
         {uploads.map((upload) => (
           <UploadRow key={upload.id} upload={upload} />
         ))}
+        {unfinished.map((upload) => (
+          <UnfinishedRow key={upload.id} upload={upload} />
+        ))}
         {investigations.map((investigation) => (
           <InvestigationRow key={investigation.id} investigation={investigation} />
         ))}
       </tbody>
     </table>
-  );
-}
-
-function UploadRow({ upload: { file, sent, error, dismiss } }: { upload: CaptureUpload }) {
-  const retry = () => {
-    dismiss();
-    void startUpload(file);
-  };
-  const dismissal = error ? "Dismiss" : "Cancel the upload";
-  return (
-    <tr>
-      <td>
-        <Text fw={500} truncate>
-          {visible(file.name)}
-        </Text>
-        <small data-failed={!!error}>
-          {error?.message ??
-            `${formatBytes(Math.round(sent * file.size))} of ${formatBytes(file.size)}`}
-        </small>
-      </td>
-      <td colSpan={5}>
-        {error ? (
-          <Group gap={5} fz="xs">
-            <IconAlertCircle size={15} color="var(--danger)" /> Not uploaded
-          </Group>
-        ) : (
-          <Working label="Uploading" share={sent} />
-        )}
-      </td>
-      <td>
-        <Group gap={2} justify="flex-end">
-          {error && (
-            <Tooltip label="Try again">
-              <ActionIcon aria-label="Try again" onClick={retry}>
-                <IconRefresh size={15} />
-              </ActionIcon>
-            </Tooltip>
-          )}
-          <Tooltip label={dismissal}>
-            <ActionIcon aria-label={dismissal} onClick={dismiss}>
-              <IconX size={15} />
-            </ActionIcon>
-          </Tooltip>
-        </Group>
-      </td>
-    </tr>
   );
 }
 
@@ -123,20 +83,20 @@ function InvestigationRow({ investigation }: { investigation: Investigation }) {
       <td>
         <StateLabel investigation={investigation} />
       </td>
-      <td data-numeric className={alerts > 0 ? classes.alerts : "dimmed"}>
+      <td data-numeric style={alerts > 0 ? { fontWeight: 650 } : { color: "var(--text-dimmed)" }}>
         {known && formatCount(alerts)}
       </td>
       <td data-numeric>{known && formatCount(eventTotal(investigation))}</td>
       <td style={{ paddingLeft: 28 }}>
         {first && last && (
           <>
-            {formatSeconds(first).slice(0, -3)}
+            {formatMinutes(first)}
             <small>for {formatDuration(parseTime(last) - parseTime(first))}</small>
           </>
         )}
       </td>
       <td>
-        {formatSeconds(investigation.created_at).slice(0, -3)}
+        {formatMinutes(investigation.created_at)}
         <small>by {investigation.created_by}</small>
       </td>
       <td>

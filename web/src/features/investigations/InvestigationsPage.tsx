@@ -1,6 +1,6 @@
 import { Box, Button, Center, Flex, Text } from "@mantine/core";
 import { IconFileUpload, IconFlask, IconUpload } from "@tabler/icons-react";
-import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { useRoleAtLeast } from "@/api/role";
 import { Notice, Notices } from "@/ui/Notice";
@@ -10,6 +10,7 @@ import { PickFiles } from "@/ui/PickFiles";
 import { Empty, Failed, Loading } from "@/ui/States";
 import { analyseSample } from "./api/analyseSample";
 import { investigationsQuery } from "./api/listInvestigations";
+import { uploadsQuery } from "./api/listUploads";
 import { CAPTURE_FORMATS, CaptureDrop, useUploadCaptures } from "./CaptureDrop";
 import { useHiddenInvestigations } from "./deletions";
 import { InvestigationTable } from "./InvestigationTable";
@@ -21,7 +22,11 @@ export function InvestigationsPage() {
   const hidden = useHiddenInvestigations();
   const mayUpload = useRoleAtLeast("analyst");
   const investigations = list.data?.items.filter(({ id }) => !hidden.includes(id)) ?? [];
-  const filled = investigations.length + uploads.length > 0;
+  const sending = uploads.flatMap(({ payload }) => payload);
+  const unfinished = (useQuery({ ...uploadsQuery, enabled: mayUpload }).data?.items ?? []).filter(
+    ({ name, size }) => !sending.some((file) => file.name === name && file.size === size),
+  );
+  const filled = investigations.length + uploads.length + unfinished.length > 0;
 
   return (
     <Page title="Investigations" actions={filled && mayUpload && <WaysToStart />}>
@@ -33,7 +38,11 @@ export function InvestigationsPage() {
               <Notice tone="danger">This list may be out of date. {list.error.message}</Notice>
             )}
           </Notices>
-          <InvestigationTable uploads={uploads} investigations={investigations} />
+          <InvestigationTable
+            uploads={uploads}
+            unfinished={unfinished}
+            investigations={investigations}
+          />
           <Center p="lg">
             {list.hasNextPage ? (
               <Button
@@ -46,7 +55,8 @@ export function InvestigationsPage() {
             ) : (
               mayUpload && (
                 <Text size="xs" c="dimmed">
-                  Drop a capture anywhere on this page to analyse it.
+                  Drop a capture anywhere on this page to analyse it. Files dropped together become
+                  one investigation.
                 </Text>
               )
             )}

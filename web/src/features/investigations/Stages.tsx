@@ -5,6 +5,7 @@ import type { Investigation } from "./investigation";
 
 const STAGES = [
   { state: "queued", title: "Queued", note: "Waiting for the analyses before it." },
+  { state: "unpacking", title: "Unpacking", note: "Taking the files out of their archive." },
   { state: "analysing", title: "Analysing", note: "The engine is running the rules over it." },
   { state: "indexing", title: "Indexing", note: "Making the events searchable." },
 ];

@@ -1,28 +1,22 @@
 import { Group, Progress } from "@mantine/core";
-import { IconAlertCircle, IconCircleCheck, IconClock } from "@tabler/icons-react";
 import { formatShare } from "@/format/numbers";
+import { Status } from "@/ui/Status";
 import type { Investigation } from "./investigation";
 
 const RESTING = {
-  queued: { label: "Queued", icon: IconClock, colour: "var(--text-dimmed)" },
-  done: { label: "Done", icon: IconCircleCheck, colour: "var(--success)" },
-  failed: { label: "Failed", icon: IconAlertCircle, colour: "var(--danger)" },
+  queued: <Status tone="waiting">Queued</Status>,
+  done: <Status tone="good">Done</Status>,
+  failed: <Status tone="bad">Failed</Status>,
 };
 
-const WORKING = { analysing: "Analysing", indexing: "Indexing" };
+const WORKING = { unpacking: "Unpacking", analysing: "Analysing", indexing: "Indexing" };
 
 export function StateLabel({ investigation }: { investigation: Investigation }) {
   const { state, progress } = investigation;
-  if (state === "analysing" || state === "indexing") {
+  if (state === "unpacking" || state === "analysing" || state === "indexing") {
     return <Working label={WORKING[state]} share={progress} />;
   }
-  const { label, icon: Symbol, colour } = RESTING[state];
-  return (
-    <Group gap={5} wrap="nowrap" fz="xs" flex="none">
-      <Symbol size={15} color={colour} />
-      {label}
-    </Group>
-  );
+  return RESTING[state];
 }
 
 export function Working({ label, share }: { label: string; share: number }) {

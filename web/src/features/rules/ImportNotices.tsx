@@ -23,7 +23,7 @@ export function ImportNotices() {
 
 function ImportNotice({ upload }: { upload: Upload<RuleChanges> }) {
   const { sent, result, error, dismiss } = upload;
-  const name = <b>{visible(upload.file.name)}</b>;
+  const name = <b>{visible(upload.payload.name)}</b>;
   if (error) {
     return (
       <Notice tone="danger" onClose={dismiss}>

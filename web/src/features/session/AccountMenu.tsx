@@ -1,5 +1,6 @@
 import { Button, Menu } from "@mantine/core";
-import { IconChevronDown, IconLogout } from "@tabler/icons-react";
+import { IconChevronDown, IconLock, IconLogout } from "@tabler/icons-react";
+import { Link } from "@tanstack/react-router";
 import type { Session } from "./api/getSession";
 
 interface Props {
@@ -23,6 +24,9 @@ export function AccountMenu({ session, onSignOut }: Props) {
       </Menu.Target>
       <Menu.Dropdown>
         <Menu.Label>Role: {session.role}</Menu.Label>
+        <Menu.Item component={Link} to="/settings/password" leftSection={<IconLock size={15} />}>
+          Change password
+        </Menu.Item>
         <Menu.Item leftSection={<IconLogout size={15} />} onClick={onSignOut}>
           Sign out
         </Menu.Item>

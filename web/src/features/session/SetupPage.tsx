@@ -2,10 +2,9 @@ import { PasswordInput, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { NewPassword } from "@/ui/NewPassword";
 import { setUp } from "./api/setUp";
 import { Gate } from "./Gate";
-
-const SHORTEST_PASSWORD = 8;
 
 interface Props {
   /** The secret that the printed link carried, if that is how the user came. */
@@ -56,15 +55,7 @@ export function SetupPage({ linkedSecret, onSignedIn }: Props) {
         value={username}
         onChange={setUsername}
       />
-      <PasswordInput
-        {...needed}
-        label="Password"
-        description={`At least ${SHORTEST_PASSWORD} characters.`}
-        minLength={SHORTEST_PASSWORD}
-        autoComplete="new-password"
-        value={password}
-        onChange={setPassword}
-      />
+      <NewPassword label="Password" value={password} onChange={setPassword} />
       <PasswordInput
         {...needed}
         label="Repeat the password"

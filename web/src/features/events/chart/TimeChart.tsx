@@ -70,9 +70,14 @@ function Legend({ stacks, bucket }: { stacks: Stacks; bucket: number | undefined
         </span>
       ))}
       <span className={classes.hint}>
-        {bucket === undefined
-          ? `${formatDuration(interval)} a bar · UTC · drag to zoom`
-          : formatSpan(start + bucket * interval, start + (bucket + 1) * interval)}
+        {bucket === undefined ? (
+          <>
+            {formatDuration(interval)} a bar · UTC
+            <span className={classes.invitation}> · drag to zoom</span>
+          </>
+        ) : (
+          formatSpan(start + bucket * interval, start + (bucket + 1) * interval)
+        )}
       </span>
     </figcaption>
   );

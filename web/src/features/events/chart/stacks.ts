@@ -1,7 +1,7 @@
 /** A histogram from the API, as the layers of a stacked bar chart. */
 import { parseTime } from "@/format/time";
 import type { Histogram } from "../api/getHistogram";
-import { SEVERITIES, severity } from "../severity";
+import { SEVERITIES, severity } from "@/severity/severity";
 
 export interface Layer {
   name: string;

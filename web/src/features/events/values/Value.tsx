@@ -3,7 +3,7 @@ import { formatBytes } from "@/format/numbers";
 import { visible } from "@/format/wireText";
 import type { ValueKind } from "../eventTypes";
 import { shortAddress, type Scalar } from "../record";
-import { SeverityMark } from "../SeverityMark";
+import { SeverityMark } from "@/severity/SeverityMark";
 import classes from "./Value.module.css";
 import { PickValue } from "./ValueMenu";
 

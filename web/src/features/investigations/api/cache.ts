@@ -3,6 +3,8 @@ import type { Investigation } from "../investigation";
 
 export const LIST_KEY = ["investigations", "list"];
 
+export const UPLOADS_KEY = ["investigations", "uploads"];
+
 export const oneKey = (id: string) => ["investigations", "one", id];
 
 /** Milliseconds between looks at work in progress. */
@@ -10,6 +12,10 @@ export const POLL = 400;
 
 export function refreshList(): Promise<void> {
   return queryClient.invalidateQueries({ queryKey: LIST_KEY });
+}
+
+export function refreshUploads(): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: UPLOADS_KEY });
 }
 
 /** Takes in an investigation that a request has just made or changed. */
