@@ -23,6 +23,11 @@ def message(record):
     return line_of(record), str(record["flow_id"]), {"linsang-id": record["linsang"]["id"]}
 
 
+def cpu_seconds(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(messages, folder):
     events = len(messages)
     with closing(Kafka()) as kafka, closing(Elasticsearch(short_lived=False)) as elasticsearch:
@@ -36,6 +41,9 @@ def measure(messages, folder):
         flags = ["--kafka", kafka.address, "--elasticsearch", elasticsearch.url]
         before, started = os.times(), time.monotonic()
         with closing(Indexer(flags, folder / "indexer.log")) as indexer:
+            while "Reading partitions" not in indexer.log and indexer.process.poll() is None:
+                time.sleep(0.01)
+            starting = cpu_seconds(indexer.process.pid)
             while topics.backlog(subscription) and indexer.process.poll() is None:
                 time.sleep(0.5)
             seconds = time.monotonic() - started
@@ -51,6 +59,7 @@ def measure(messages, folder):
     cpu -= before.children_user + before.children_system
     print(f"{events:,} events of {sum(len(m[0]) for m in messages) / events:.0f} bytes on average")
     print(f"Indexer: {cpu:.2f} CPU s with its start, or {events / cpu:,.0f} events per CPU second")
+    print(f"Without its start of {starting:.2f} CPU s: {events / (cpu - starting):,.0f}")
     print(f"Whole pipeline: {seconds:.1f} s, or {events / seconds:,.0f} events a second")
 
 
