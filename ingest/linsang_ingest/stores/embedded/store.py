@@ -29,6 +29,7 @@ from linsang_ingest.stores import (
     Value,
 )
 from linsang_ingest.stores.embedded import columns
+from linsang_ingest.stores.embedded.allocator import keep_freed_memory
 from linsang_ingest.stores.embedded.compiler import Filter
 from linsang_ingest.stores.embedded.live import LiveSink
 from linsang_ingest.stores.embedded.segments import Segment, Segments
@@ -45,6 +46,7 @@ class EmbeddedStore:
     """A `Store` in a folder. Only one process may have it open."""
 
     def __init__(self, folder: Path, memory_limit: int = 1 << 30) -> None:
+        keep_freed_memory()
         self._investigations = folder / "investigations"
         self._live_folder = folder / "live"
         self._scratch = folder / "scratch"
