@@ -9,8 +9,12 @@ from pathlib import Path
 
 import httpx
 
+from linsang.settings import Settings
+
 from ..conftest import Appliance
 from .pipeline import ENVIRONMENT, LINSANG
+
+ENGINE = os.environ.get("LINSANG_ENGINE", Settings.engine)
 
 
 def engines_in(folder):
@@ -100,7 +104,7 @@ class Agent(Watched):
         self.process, self._log = None, bed.folder / f"{name}.log"
         self._command = [*bed.inside, LINSANG, "sensor", "--server-url", server.url]
         self._command += ["--data-dir", self.folder, "--sensor-name", name, "--interface", "rx0"]
-        self._command += ["--workers", "2", "--packet-store-size", "64", *flags]
+        self._command += ["--workers", "2", "--packet-store-size", "64", "--engine", ENGINE, *flags]
 
     @property
     def log(self):

@@ -20,7 +20,7 @@ import pytest
 
 from linsang.settings import Settings
 
-from .appliance import Agent, Watched, evidence
+from .appliance import ENGINE, Agent, Watched, evidence
 from .bed import Bed, as_replayed, frames_of
 from .compose import CHECKOUT, COMPOSE, Project
 from .servers import ELASTICSEARCH, KAFKA, _fetch, fetch_elasticsearch, free_ports
@@ -30,8 +30,7 @@ DOCKER = "/usr/bin/docker"
 ALERTS = "event_type:alert"
 
 _STAND_INS = """
-FROM base AS servers
-ADD java.tar /
+FROM java AS servers
 RUN useradd --uid 1000 --gid 0 server && install -d -o 1000 /var/lib/kafka/data
 FROM servers AS kafka
 COPY kafka /opt/kafka/libs
@@ -78,11 +77,10 @@ def lay_out_stand_ins(context):
     )
     subprocess.run(["unzip", "-q", fetch_elasticsearch(), "-d", context], check=True)
     (context / f"elasticsearch-{ELASTICSEARCH}").rename(context / "elasticsearch")
-    shutil.copy(debian("java", "default-jdk-headless", "curl"), context / "java.tar")
 
     parts = context / "opt/linsang"
     shutil.copytree(Settings.console_dir, parts / "console")
-    shutil.copy(Settings.engine, parts)
+    shutil.copy(ENGINE, parts / "linsang-engine")
     # Scripts name their interpreter, so Python's folder is made under the path that it will have.
     install = 'mkdir -p /opt && mount --bind "$0" /opt && .ci/setup release /opt/linsang/python'
     subprocess.run(
@@ -103,6 +101,7 @@ def build_images(project, context):
         "libhyperscan5" if project.run("uname", "-m").stdout == "x86_64\n" else "libvectorscan5"
     )
     project.run(DOCKER, "import", debian("base", *wanted[1].split(), matcher), "base")
+    project.run(DOCKER, "import", debian("java", "default-jdk-headless", "curl"), "java")
     context.mkdir()
     lay_out_stand_ins(context)
     for target in ("kafka", "elasticsearch", "parts"):
@@ -139,6 +138,7 @@ def stack(eventually):
         [port] = free_ports(1)
         settings = ["INTERFACE=rx0", "SENSOR_NAME=main", "PUBLIC_NAME=localhost", "WORKERS=2"]
         settings += ["KAFKA_IMAGE=stand-in-kafka", "ELASTICSEARCH_IMAGE=stand-in-elasticsearch"]
+        stack.callback(project.compose, "down", "--timeout", "0")
         stack.callback(lambda: print(project.compose("logs", "--tail", "40")))
         greeting = project.run(
             "make", "up", f"COMPOSE={wrapper}", f"CONSOLE_PORT={port}", *settings
