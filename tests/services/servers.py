@@ -190,7 +190,9 @@ class Kafka(Server):
             cluster = ["-t", "bGluc2FuZy10ZXN0cy0wMQ"]
             for bits in (256, 512):
                 cluster += ["-S", f"SCRAM-SHA-{bits}=[name={self.user},password={self.password}]"]
-            subprocess.run([*self._java, *storage, *cluster], cwd=self.folder, check=True)
+            with self._log.open("w") as log:
+                formatting = [*self._java, *storage, *cluster]
+                subprocess.run(formatting, cwd=self.folder, stdout=log, stderr=log, check=True)
         self._launch([*self._java, "kafka.Kafka", "server.properties"])
         return self
 

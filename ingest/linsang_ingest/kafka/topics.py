@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from confluent_kafka import (
-    ConsumerGroupTopicPartitions,
+    Consumer,
     KafkaError,
+    KafkaException,
     TopicCollection,
     TopicPartition,
 )
@@ -39,6 +40,7 @@ class Topics:
         self.subscription = subscription
         self._complaints: deque[KafkaError] = deque(maxlen=32)
         self._admin = self._connect()
+        self._readers: dict[str, Consumer] = {}
 
     def create(self) -> None:
         """Makes those that are missing. One that exists is left as it is."""
@@ -71,11 +73,7 @@ class Topics:
             if description is None:
                 return {}
             partitions = [TopicPartition(subscription.topic, p.id) for p in description.partitions]
-            group = ConsumerGroupTopicPartitions(subscription.group, partitions)
-            asked = self._admin.list_consumer_group_offsets(
-                [group], request_timeout=_REQUEST_SECONDS
-            )
-            committed = asked[subscription.group].result().topic_partitions
+            committed = self._committed(subscription.group, partitions)
             first = self._offsets(partitions, OffsetSpec.earliest())
             end = self._offsets(partitions, OffsetSpec.latest())
         return {
@@ -102,7 +100,7 @@ class Topics:
             complaints = list(self._complaints)
             self._complaints.clear()
             # A client whose broker has restarted may never find the group's coordinator again.
-            self._admin = self._connect()
+            self._admin, self._readers = self._connect(), {}
             for complaint in complaints:
                 if cause := refusal(self.subscription, complaint):
                     raise cause from error
@@ -111,6 +109,18 @@ class Topics:
                     f"{error} If it is running, check --kafka-tls and --kafka-user."
                 ) from error
             raise
+
+    def _committed(self, group: str, partitions: list[TopicPartition]) -> list[TopicPartition]:
+        # By a consumer that never joins the group. Asked the same, the admin client crashes the
+        # process if the group's coordinator has just moved or started.
+        if (reader := self._readers.get(group)) is None:
+            settings = {"group.id": group, "enable.auto.commit": False}
+            reader = self._readers[group] = Consumer(client_settings(self.subscription) | settings)
+        reader.poll(0)  # Or its complaints would pile up.
+        committed = reader.committed(partitions, _REQUEST_SECONDS)
+        if error := next((partition.error for partition in committed if partition.error), None):
+            raise KafkaException(error)
+        return committed
 
     def _offsets(self, partitions: list[TopicPartition], which: OffsetSpec) -> dict[int, int]:
         asked = self._admin.list_offsets(
