@@ -49,6 +49,16 @@ impl Body {
         if self.limits.limit == 0 { usize::MAX } else { self.limits.limit - self.size() }
     }
 
+    /// How many are taken in all.
+    pub const fn limit(&self) -> u64 {
+        if self.limits.limit == 0 { u64::MAX } else { self.limits.limit as u64 }
+    }
+
+    /// Lets its bytes go, once no rule will look again.
+    pub fn release(&mut self) {
+        (self.start, self.inspected, self.bytes) = (self.size(), self.size(), Vec::new());
+    }
+
     /// Makes room for a body that announced its length, so that it is not moved as it grows.
     pub fn expect(&mut self, length: usize) {
         self.bytes.reserve(length.min(self.room()).min(self.limits.minimal_size + self.limits.window));

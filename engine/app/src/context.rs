@@ -37,6 +37,11 @@ impl<P: Protocol> Context<'_, P> {
         self.needs & needs != 0
     }
 
+    /// For [`crate::file::File::new`].
+    pub const fn all_needs(&self) -> Needs {
+        self.needs
+    }
+
     /// Adds a transaction, and returns its id. Ids count from 0.
     pub fn begin(&mut self, transaction: P::Transaction) -> u64 {
         self.transactions.push(transaction, self.direction)

@@ -1,7 +1,7 @@
 //! A protocol's rule keywords, declared as data.
 //!
 //! Detection parses, compares and prefilters each [`Kind`] once for all protocols. Several protocols may
-//! declare the same name, as those that carry files do with `file.data`.
+//! declare the same name.
 
 use crate::{Body, Needs, Progress};
 use linsang_base::{Direction, PerDirection};
@@ -55,6 +55,8 @@ pub struct Declaration {
     pub unselective: bool,
     /// Another keyword whose value this one always has, so that one scan serves both.
     pub same_as: Option<&'static str>,
+    /// It is one of [`crate::file::keywords`], and its values are one for each file.
+    pub of_file: bool,
 }
 
 /// Reads a field. The index picks among several values; the first `None` ends them.
@@ -63,6 +65,24 @@ pub enum Getter<T> {
     Buffers(fn(&T, Direction, usize) -> Option<&[u8]>),
     Body(fn(&T, Direction, usize) -> Option<&Body>),
     Integer(fn(&T, Direction, usize) -> Option<u64>),
+}
+
+impl<T> Getter<T> {
+    pub(crate) fn buffer<'a>(&self, holder: &'a T, direction: Direction, index: usize) -> Option<&'a [u8]> {
+        match self {
+            Self::Buffer(get) if index == 0 => get(holder, direction),
+            Self::Buffers(get) => get(holder, direction, index),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn body<'a>(&self, holder: &'a T, direction: Direction, index: usize) -> Option<&'a Body> {
+        if let Self::Body(get) = self { get(holder, direction, index) } else { None }
+    }
+
+    pub(crate) fn integer(&self, holder: &T, direction: Direction, index: usize) -> Option<u64> {
+        if let Self::Integer(get) = self { get(holder, direction, index) } else { None }
+    }
 }
 
 pub struct Keyword<T> {
@@ -83,6 +103,7 @@ impl<T> Keyword<T> {
             lower_case: false,
             unselective: false,
             same_as: None,
+            of_file: false,
         };
         Self { declaration, getter }
     }

@@ -6,6 +6,7 @@
 
 mod body;
 mod context;
+pub mod file;
 mod keyword;
 pub mod kit;
 mod protocol;

@@ -1,6 +1,7 @@
 //! What a protocol implements.
 
-use crate::{Context, Keyword, Needs};
+use crate::file::File;
+use crate::{Context, Keyword, Needs, Sides};
 use linsang_base::config::{self, Node};
 use linsang_base::json::Json;
 use linsang_base::{Direction, PerDirection, Transport};
@@ -108,6 +109,8 @@ pub trait Protocol: Default + Send + Sized + 'static {
 
     const INFO: &'static Info;
     const KEYWORDS: &'static [Keyword<Self::Transaction>] = &[];
+    /// For each direction that carries files, the progress from which it may.
+    const FILES: Sides = PerDirection::new(None, None);
 
     /// Called whether or not the protocol is enabled. `enabled` and `detection-ports` are read elsewhere.
     fn settings(_section: &Node) -> config::Result<Self::Settings> {
@@ -190,7 +193,16 @@ pub trait Transaction: Send + 'static {
         false
     }
 
-    /// Rules have seen this direction's bodies as they stand: call [`crate::Body::advance`] on each.
+    /// In the order in which they began. None is ever taken out.
+    fn files(&self, _direction: Direction) -> &[File] {
+        &[]
+    }
+
+    fn files_mut(&mut self, _direction: Direction) -> &mut [File] {
+        &mut []
+    }
+
+    /// Rules have seen this direction as it stands: call [`crate::Body::advance`] on each body but the files'.
     fn inspected(&mut self, _direction: Direction) {}
 }
 

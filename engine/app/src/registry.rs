@@ -1,5 +1,6 @@
 //! The protocols that an engine knows, as configured, and the recognition of a flow's protocol.
 
+use crate::file;
 use crate::session::Running;
 use crate::{Declaration, Info, Needs, Probe, Protocol, Sample, Session};
 use linsang_base::config::{Node, Result};
@@ -84,10 +85,13 @@ pub fn install<P: Protocol>(config: &Node) -> Result<Entry> {
     };
     let inline = config.at("stream.inline").flag_or_auto()?.unwrap_or(false);
     let settings = P::settings(section)?;
+    let of_files = file::keywords::KEYWORDS.iter().filter(|_| P::FILES.0 != [None; 2]);
+    let of_files =
+        of_files.map(|keyword| Declaration { sides: P::FILES, of_file: true, ..keyword.declaration });
     Ok(Entry {
         forbidden: P::forbidden(&settings),
         info: P::INFO,
-        keywords: P::KEYWORDS.iter().map(|keyword| keyword.declaration).collect(),
+        keywords: P::KEYWORDS.iter().map(|keyword| keyword.declaration).chain(of_files).collect(),
         log_needs: 0,
         bindings: [bind(Transport::Tcp)?, bind(Transport::Udp)?],
         probe: P::probe,
@@ -160,6 +164,13 @@ impl Registry {
         let (logger, needs) = entry.factory.add_logger(options)?;
         entry.log_needs |= needs;
         Ok(logger)
+    }
+
+    /// Has every protocol that carries files do this with them.
+    pub fn add_file_needs(&mut self, needs: Needs) {
+        let carriers =
+            self.entries.iter_mut().filter(|entry| entry.keywords.iter().any(|keyword| keyword.of_file));
+        carriers.for_each(|entry| entry.log_needs |= needs);
     }
 
     /// Asks each protocol in turn about the first bytes of one direction.

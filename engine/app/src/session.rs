@@ -1,9 +1,11 @@
 //! A flow's parser and its transactions, with their types erased.
 
+use crate::file::{self, File};
 use crate::registry::Installed;
 use crate::{Body, Context, Getter, Malformed, Needs, Parsed, Progress, Protocol, Signals, Transaction};
 use linsang_base::json::Json;
 use linsang_base::{Direction, PerDirection, Transport};
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 /// The most transactions that a flow holds. Past it, the oldest are logged as they stand and dropped.
@@ -20,6 +22,8 @@ pub struct Slot {
     /// The parser touched it since rules last looked.
     pub changed: PerDirection<bool>,
     pub inspection: PerDirection<Inspection>,
+    /// A rule has asked for all its files to be stored.
+    pub stores: Cell<PerDirection<bool>>,
 }
 
 /// What detection remembers about one direction of a transaction.
@@ -38,6 +42,8 @@ pub struct PendingRule {
     pub matched: u32,
     /// The rule is tried on each window that starts before this offset.
     pub until: usize,
+    /// For a rule on files: the first that it is not done with.
+    pub file: u16,
     pub ended: bool,
 }
 
@@ -48,6 +54,8 @@ pub trait AnyTransaction {
     fn buffer(&self, keyword: usize, direction: Direction, index: usize) -> Option<&[u8]>;
     fn body(&self, keyword: usize, direction: Direction, index: usize) -> Option<&Body>;
     fn integer(&self, keyword: usize, direction: Direction, index: usize) -> Option<u64>;
+    fn files(&self, direction: Direction) -> &[File];
+    fn files_mut(&mut self, direction: Direction) -> &mut [File];
     fn slot(&self) -> &Slot;
     fn slot_mut(&mut self) -> &mut Slot;
     /// Records that rules have seen this direction as it stands.
@@ -93,6 +101,11 @@ pub(crate) struct Held<P: Protocol> {
 }
 
 impl<P: Protocol> Held<P> {
+    /// The keywords on files are numbered after the protocol's own.
+    fn of_file(keyword: usize) -> &'static Getter<File> {
+        &file::keywords::KEYWORDS[keyword - P::KEYWORDS.len()].getter
+    }
+
     fn is_complete(&self) -> bool {
         let complete = |direction| self.transaction.progress(direction) >= P::INFO.complete(direction);
         match self.transaction.only_direction() {
@@ -112,25 +125,32 @@ impl<P: Protocol> AnyTransaction for Held<P> {
     }
 
     fn buffer(&self, keyword: usize, direction: Direction, index: usize) -> Option<&[u8]> {
-        match P::KEYWORDS[keyword].getter {
-            Getter::Buffer(get) if index == 0 => get(&self.transaction, direction),
-            Getter::Buffers(get) => get(&self.transaction, direction, index),
-            _ => None,
+        match P::KEYWORDS.get(keyword) {
+            Some(own) => own.getter.buffer(&self.transaction, direction, index),
+            None => Self::of_file(keyword).buffer(self.files(direction).get(index)?, direction, 0),
         }
     }
 
     fn body(&self, keyword: usize, direction: Direction, index: usize) -> Option<&Body> {
-        match P::KEYWORDS[keyword].getter {
-            Getter::Body(get) => get(&self.transaction, direction, index),
-            _ => None,
+        match P::KEYWORDS.get(keyword) {
+            Some(own) => own.getter.body(&self.transaction, direction, index),
+            None => Self::of_file(keyword).body(self.files(direction).get(index)?, direction, 0),
         }
     }
 
     fn integer(&self, keyword: usize, direction: Direction, index: usize) -> Option<u64> {
-        match P::KEYWORDS[keyword].getter {
-            Getter::Integer(get) => get(&self.transaction, direction, index),
-            _ => None,
+        match P::KEYWORDS.get(keyword) {
+            Some(own) => own.getter.integer(&self.transaction, direction, index),
+            None => Self::of_file(keyword).integer(self.files(direction).get(index)?, direction, 0),
         }
+    }
+
+    fn files(&self, direction: Direction) -> &[File] {
+        self.transaction.files(direction)
+    }
+
+    fn files_mut(&mut self, direction: Direction) -> &mut [File] {
+        self.transaction.files_mut(direction)
     }
 
     fn slot(&self) -> &Slot {
@@ -143,6 +163,7 @@ impl<P: Protocol> AnyTransaction for Held<P> {
 
     fn inspected(&mut self, direction: Direction) {
         self.slot.changed[direction] = false;
+        self.files_mut(direction).iter_mut().for_each(File::inspected);
         self.transaction.inspected(direction);
     }
 

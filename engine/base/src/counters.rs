@@ -87,6 +87,8 @@ counters! {
     Alerts = "detect.alert",
     AlertOverflows = "detect.alert_queue_overflow",
     AlertsSuppressed = "detect.alerts_suppressed",
+    FileStoreErrors = "file_store.fs_errors",
+    FilesStored = "linsang.files_stored",
     InterfaceDrops = "linsang.interface_drops",
     EventsMade = "linsang.events_made",
     EventsLost = "linsang.events_lost",

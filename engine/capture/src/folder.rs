@@ -15,6 +15,9 @@ const MOST_OPEN: usize = 256;
 /// Past this, frames go on without waiting for their turn.
 const MOST_HELD: usize = 256 << 10;
 
+/// A frame, and the bytes that it no longer borrows.
+type Copied = (Frame<'static>, Box<[u8]>);
+
 struct Open {
     path: PathBuf,
     file: CaptureFile,
@@ -27,7 +30,7 @@ pub struct Files {
     /// With the times of their first packets, in that order.
     waiting: VecDeque<(Timestamp, PathBuf)>,
     /// Frames before which another file may still have some, by their turn.
-    held: BTreeMap<(Timestamp, u64), (Frame<'static>, Box<[u8]>)>,
+    held: BTreeMap<(Timestamp, u64), Copied>,
     serial: u64,
     bytes_read: Arc<AtomicU64>,
     bytes_total: u64,

@@ -108,6 +108,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FOLDER", requires = "extract_flow")]
     pub packet_store: Option<PathBuf>,
 
+    /// In place of the flow's packets, write what its ends said, as JSON lines
+    #[arg(long, requires = "extract_flow")]
+    pub transcript: bool,
+
     /// Search only what a sensor stored from about this time, in microseconds since 1970
     #[arg(long, value_name = "MICROS", requires = "extract_flow")]
     pub from: Option<u64>,

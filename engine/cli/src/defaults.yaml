@@ -46,6 +46,11 @@ outputs:
         - mdns
         - stats
         - flow
+        - files
+  - stats:
+      enabled: no
+  - file-store:
+      enabled: no
 
 app-layer.protocols.http.libhtp.default-config:
   personality: IDS

@@ -17,7 +17,9 @@ use linsang_base::json::Json;
 use linsang_detect::{Explainer, RuleSet};
 use linsang_eve::{Outputs, Pace};
 use linsang_packets::Store;
-use linsang_runtime::{Engine, Live, LiveSettings, RunError, Settings, Summary, analyse, analyse_traced};
+use linsang_runtime::{
+    Engine, FileStore, Live, LiveSettings, RunError, Settings, Summary, analyse, analyse_traced,
+};
 use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::path::Path;
@@ -110,8 +112,10 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
         .map(|settings| Store::open(settings, pace == Pace::Files))
         .transpose()
         .map_err(|error| Failure::new("packet_store_failed", error))?;
+    let files = FileStore::open(&config, log_folder)?;
+    files.iter().for_each(|store| registry.add_file_needs(store.needs));
     let registry: &'static Registry = Box::leak(Box::new(registry));
-    let engine = Engine { registry, outputs, packets, settings };
+    let engine = Engine { registry, outputs, packets, files, settings };
     let (rules, faults) = rules::load(arguments, &config, registry, &folders, None, console)?;
     let ignored = config.unread();
     if !ignored.is_empty() {

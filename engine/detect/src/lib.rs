@@ -19,7 +19,7 @@ mod threshold;
 mod trace;
 
 pub use compile::{Evaluator, Handover, RuleSet};
-pub use evaluate::{Alert, Detector, FlowMemory};
+pub use evaluate::{Alert, Detector, FlowMemory, Locator};
 pub use facts::{Facts, FlowEvent, Recognised};
 pub use keywords::{KeywordHelp, Variables, catalogue};
 pub use load::{Loader, Note, RuleCounts, Severity};

@@ -5,10 +5,11 @@ use crate::facts::{Facts, mark};
 use crate::keywords::{Transforms, Variables};
 use crate::program::Program;
 use crate::threshold::Threshold;
+use linsang_app::file::keywords::{MAGIC, NAME};
 use linsang_app::{Kind, Progress, ProtocolId};
-use linsang_base::Direction;
 use linsang_base::address::AddressSet;
 use linsang_base::ranges::RangeSet;
+use linsang_base::{Direction, PerDirection};
 use linsang_wire::protocol::{ICMP, ICMPV6};
 use linsang_wire::{Packet, Tuple};
 use std::sync::Arc;
@@ -190,6 +191,7 @@ pub struct Step {
     pub progress: Progress,
     /// None for an event or the stream.
     pub kind: Option<Kind>,
+    pub of_file: bool,
 }
 
 /// How a rule applies to the transactions of one protocol and direction.
@@ -201,6 +203,16 @@ pub struct Binding {
     /// The step whose new data makes the rule be tried. Nothing is remembered until it has matched, so it
     /// makes no difference whether a prefilter spared the tries in which it would not have.
     pub trigger: usize,
+    /// A bit for each step that is on a file.
+    pub on_files: u32,
+}
+
+/// Which files `filestore` asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storing {
+    File,
+    Transaction(PerDirection<bool>),
+    Flow(PerDirection<bool>),
 }
 
 pub struct Rule {
@@ -212,6 +224,7 @@ pub struct Rule {
     pub clauses: Box<[Clause]>,
     pub bindings: Box<[Binding]>,
     pub effects: Box<[Effect]>,
+    pub stores: Option<Storing>,
     pub thresholds: Vec<Threshold>,
     /// Whether a match is logged.
     pub alerts: bool,
@@ -221,6 +234,16 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// Whether it may ask for a file on the strength of more than the file's start.
+    pub fn stores_late(&self) -> bool {
+        let on_file =
+            |clause: &&Clause| clause.field.starts_with("file") && !matches!(clause.field, NAME | MAGIC);
+        // `filestore` adds such a clause of its own.
+        self.stores.is_some_and(|stores| {
+            self.clauses.iter().filter(on_file).count() > usize::from(stores == Storing::File)
+        })
+    }
+
     #[inline]
     pub fn binding(&self, protocol: ProtocolId, direction: Direction) -> Option<&Binding> {
         self.bindings.iter().find(|binding| binding.protocol == protocol && binding.direction == direction)

@@ -15,6 +15,7 @@ pub struct AlertOptions {
     payload_length: bool,
     payload_limit: usize,
     packet: bool,
+    matches: bool,
     app_layer: bool,
     flow: bool,
     metadata: bool,
@@ -31,6 +32,7 @@ impl AlertOptions {
             payload_printable: flag("payload-printable")?,
             payload_length: flag("payload-length")?,
             payload_limit: entry.at("payload-buffer-size").size(4096)?,
+            matches: flag("matches")?,
             packet: flag("packet")?,
             app_layer: extra("app-layer", true)?,
             flow: extra("flow", true)?,
@@ -91,6 +93,8 @@ pub struct AlertRecord<'a> {
     pub ruleset: Option<&'a str>,
     /// Called when the rule first fires.
     pub describe: &'a dyn Fn() -> RuleText<'a>,
+    /// Writes what the rule matched, into an open array.
+    pub locate: &'a dyn Fn(&mut Json),
     /// Whether the victim is the packet's destination, if the rule says.
     pub targets_destination: Option<bool>,
     pub transaction: Option<(&'a Info, &'a dyn AnyTransaction)>,
@@ -143,6 +147,19 @@ impl Batch<'_> {
                     .optional("tc_progress", stage(Direction::ToClient));
             }
             transaction.log_for_alert(json);
+            let mut files = transaction
+                .files(occasion.direction)
+                .iter()
+                .filter(|file| file.notes().is_some() && !file.is_empty())
+                .peekable();
+            if files.peek().is_some() {
+                json.array("files");
+                for file in files {
+                    file.log(transaction.slot().id, false, json.begin_object());
+                    json.end_object();
+                }
+                json.end_array();
+            }
         }
         if let Some(flow) = occasion.flow {
             alert.app.write(json);
@@ -165,7 +182,11 @@ impl Batch<'_> {
         if let Some(packet) = occasion.packet.filter(|_| options.packet) {
             header::frame(packet.frame, packet, &mut self.json);
         }
-        self.own_members().optional("ruleset", alert.ruleset);
+        let json = self.own_members().optional("ruleset", alert.ruleset);
+        if options.matches {
+            (alert.locate)(json.array("matches"));
+            json.end_array();
+        }
         self.finish("alert");
     }
 }

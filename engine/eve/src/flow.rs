@@ -59,7 +59,11 @@ impl Writer<'_> {
 impl Batch<'_> {
     fn flow_header(&mut self, flow: &Flow, event_type: &'static str, towards: Direction) {
         self.begin(if self.live { Timestamp::now() } else { flow.last });
-        let json = self.json.field("flow_id", flow.id).field("event_type", Plain(event_type.as_bytes()));
+        let json = self
+            .json
+            .field("flow_id", flow.id)
+            .optional("in_iface", self.interface)
+            .field("event_type", Plain(event_type.as_bytes()));
         header::vlans(flow.vlans, json);
         header::ends(&flow.tuple_towards(towards), json);
         json.optional("spi", (flow.tuple.protocol == linsang_wire::protocol::ESP).then_some(flow.spi));

@@ -63,7 +63,7 @@ impl Batch<'_> {
         self.begin(occasion.time);
         let json = &mut self.json;
         json.optional("flow_id", occasion.flow.map(|flow| flow.id)).optional("pcap_cnt", occasion.number);
-        json.field("event_type", Plain(event_type.as_bytes()));
+        json.optional("in_iface", self.interface).field("event_type", Plain(event_type.as_bytes()));
         vlans(
             occasion
                 .packet

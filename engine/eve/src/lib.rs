@@ -7,6 +7,7 @@ mod alert;
 mod anomaly;
 mod arp;
 mod community_id;
+mod fileinfo;
 mod flow;
 mod header;
 mod outputs;
@@ -15,6 +16,7 @@ mod stats;
 mod writer;
 
 pub use alert::{AlertRecord, RuleText};
+pub use fileinfo::forced as forced_file_facts;
 pub use flow::AppNames;
 pub use header::{Carrier, Occasion, Variables};
 pub use outputs::Outputs;

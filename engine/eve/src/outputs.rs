@@ -3,7 +3,7 @@
 use crate::alert::AlertOptions;
 use crate::anomaly::AnomalyOptions;
 use crate::sinks::{self, FileSink, Pace, Sink};
-use linsang_app::Registry;
+use linsang_app::{Needs, Registry};
 use linsang_base::config::{Node, Result};
 use linsang_base::counters::Counters;
 use linsang_base::time::Timestamp;
@@ -22,6 +22,8 @@ pub(crate) struct Log {
     pub alert: Option<AlertOptions>,
     pub anomaly: Option<AnomalyOptions>,
     pub arp: bool,
+    /// If `fileinfo` is written, what it needs to be known about files.
+    pub files: Option<Needs>,
     pub flow: bool,
     pub netflow: bool,
     /// Whether `stats` records are written, and if so, with each thread's counters.
@@ -161,11 +163,12 @@ impl Identity {
 impl Log {
     fn new(entry: &Node, registry: &mut Registry, target: Option<(&Path, Pace)>) -> Result<Option<Self>> {
         let (mut alert, mut anomaly, mut loggers) = (None, None, vec![None; registry.iter().len()]);
+        let mut files = None;
         let (mut arp, mut flow, mut netflow, mut stats) = (false, false, false, None);
         for (kind, options) in entry.at("types").entries() {
             let protocol = registry.find(kind).filter(|&protocol| registry[protocol].info.logs);
             if protocol.is_none()
-                && !matches!(kind, "alert" | "anomaly" | "arp" | "flow" | "netflow" | "stats")
+                && !matches!(kind, "alert" | "anomaly" | "arp" | "files" | "flow" | "netflow" | "stats")
             {
                 continue;
             }
@@ -178,6 +181,7 @@ impl Log {
                 ("alert", _) => alert = Some(AlertOptions::new(options)?),
                 ("anomaly", _) => anomaly = Some(AnomalyOptions::new(options)?),
                 ("arp", _) => arp = true,
+                ("files", _) => registry.add_file_needs(*files.insert(crate::forced_file_facts(options)?)),
                 ("flow", _) => flow = true,
                 ("netflow", _) => netflow = true,
                 _ => stats = Some(options.at("threads").flag(false)?),
@@ -196,6 +200,7 @@ impl Log {
             alert,
             anomaly,
             arp,
+            files,
             flow,
             netflow,
             stats,

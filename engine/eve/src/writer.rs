@@ -27,6 +27,8 @@ pub(crate) struct Batch<'a> {
     minute: u64,
     /// A sensor logs a flow at the time that it ends it, which may be long after its last packet.
     pub live: bool,
+    /// `in_iface`.
+    pub interface: Option<&'a str>,
     sequence: u64,
     /// Where the last whole record ends.
     whole: usize,
@@ -122,6 +124,7 @@ impl<'a> Writer<'a> {
             closing: closing.as_bytes().into(),
             id: format!(r#""id":"{sensor}-{run}-{worker}-"#).into_bytes().into(),
             minute: 0,
+            interface: None,
             live: outputs.pace == Pace::Live,
             sequence: 0,
             whole: 0,
@@ -149,6 +152,10 @@ impl<'a> Writer<'a> {
                 batch.end(entry.info.name);
             }
         }
+    }
+
+    pub fn name_interface(&mut self, name: &'a str) {
+        self.batches.iter_mut().for_each(|batch| batch.interface = Some(name));
     }
 
     /// Rules have new numbers, so their texts are rendered afresh.

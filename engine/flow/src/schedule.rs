@@ -36,8 +36,7 @@ impl Connection {
     #[inline]
     fn horizon(&self, direction: Direction, ending: bool, settings: &Settings) -> u64 {
         let sender = &self.senders[direction];
-        (if ending || settings.inline { sender.sent } else { sender.acked.min(sender.sent) })
-            .min(settings.depth)
+        (if ending || settings.inline { sender.sent } else { sender.acked.min(sender.sent) }).min(self.depth)
     }
 
     #[inline]
@@ -51,7 +50,7 @@ impl Connection {
         let horizon = self.horizon(direction, ending, settings);
         let sender = &mut self.senders[direction];
         // An acknowledgement of bytes that were never seen may only be ahead of them in the capture.
-        let passed = if ending { sender.sent } else { sender.acked.min(sender.sent) }.min(settings.depth);
+        let passed = if ending { sender.sent } else { sender.acked.min(sender.sent) }.min(self.depth);
         sender.stream.next(horizon, passed, counters)
     }
 
@@ -62,7 +61,7 @@ impl Connection {
         let closed = self.state() == TcpState::Closed && !self.was_reset();
         let sender = &mut self.senders[direction];
         let whole = sender.stream.reassembly.end() >= horizon;
-        let ends = ending || (whole && (horizon >= settings.depth || (closed && horizon >= sender.sent)));
+        let ends = ending || (whole && (horizon >= self.depth || (closed && horizon >= sender.sent)));
         if ends {
             sender.stream.offer_rest(horizon);
         }
@@ -93,8 +92,8 @@ impl Connection {
         }
         let view = stream.view(stream.inspected, horizon);
         let urgent = tracked.is_none() || stream.inspection_due || self.state() > TcpState::Established;
-        let due = !view.is_empty()
-            && (urgent || fresh >= chunk || horizon >= settings.depth || stream.has_stranded());
+        let due =
+            !view.is_empty() && (urgent || fresh >= chunk || horizon >= self.depth || stream.has_stranded());
         (view, due)
     }
 

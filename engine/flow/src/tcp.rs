@@ -131,6 +131,8 @@ pub struct Connection {
     /// Only one direction has been seen, so its data counts as acknowledged when sent.
     pub(crate) one_sided: bool,
     pub(crate) senders: PerDirection<Sender>,
+    /// How much of each direction is reassembled.
+    pub(crate) depth: u64,
     charged: usize,
 }
 
@@ -166,6 +168,7 @@ impl Connection {
             in_handshake: false,
             one_sided: settings.one_sided,
             senders,
+            depth: settings.depth,
             charged: 0,
         };
         for sender in &mut connection.senders.0 {
@@ -177,6 +180,17 @@ impl Connection {
 
     pub const fn state(&self) -> TcpState {
         self.state
+    }
+
+    /// Reassembles further than the settings say, unless bytes past the old depth have been dropped already.
+    pub fn deepen(&mut self, depth: u64) {
+        if !Direction::BOTH.into_iter().any(|direction| self.is_cut_off(direction)) {
+            self.depth = self.depth.max(depth);
+        }
+    }
+
+    pub fn is_cut_off(&self, direction: Direction) -> bool {
+        self.senders[direction].sent >= self.depth
     }
 
     pub(crate) const fn was_reset(&self) -> bool {
@@ -245,7 +259,7 @@ impl Connection {
         let start = start.max(0) as u64;
         // Some hosts send their FIN again one number on, which is not a byte that went missing.
         if !payload.is_empty() || (flags.has(Flag::FIN) && !sender.finished) {
-            if sender.sent < settings.depth && end >= settings.depth {
+            if sender.sent < self.depth && end >= self.depth {
                 counters.bump(Counter::TcpDepthReached);
             }
             sender.sent = sender.sent.max(end);
@@ -253,10 +267,10 @@ impl Connection {
         if self.one_sided {
             sender.acked = sender.sent;
         }
-        let tracked = if payload.is_empty() || start >= settings.depth {
+        let tracked = if payload.is_empty() || start >= self.depth {
             Tracked::Followed
         } else if budget.has_room(payload.len()) {
-            let kept = &payload[..(end.min(settings.depth) - start) as usize];
+            let kept = &payload[..(end.min(self.depth) - start) as usize];
             sender.stream.insert(
                 start,
                 kept,

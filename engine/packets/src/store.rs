@@ -28,7 +28,7 @@ impl Settings {
         let folder = log_folder.join(section.at("dir").text().unwrap_or("packets"));
         let limit = match section.at("limit").size(10 << 30)? {
             0 => None,
-            ..SMALLEST_LIMIT => {
+            1..SMALLEST_LIMIT => {
                 return Err(section.at("limit").error("must be 2mb or more, or 0 for no limit"));
             }
             limit => Some(limit as u64),

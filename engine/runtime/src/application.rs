@@ -2,7 +2,7 @@
 
 use crate::recognition::{MOST_HELD, Opening, Verdict};
 use crate::traffic::Shared;
-use linsang_app::{Needs, Session, Signals};
+use linsang_app::{Needs, Session, Signals, file};
 use linsang_base::{Direction, PerDirection, Transport};
 use linsang_detect::{FlowEvent, Recognised};
 use linsang_eve::ProtocolCounts;
@@ -192,7 +192,7 @@ impl Application {
         piece: Option<Piece>,
         shared: &mut Shared<'_>,
     ) {
-        let stream = connection.stream(direction);
+        let (cut_off, stream) = (connection.is_cut_off(direction), connection.stream(direction));
         let Some(session) = &mut self.session else { return stream.stop_parsing() };
         let (needs, signals) = (self.needs, &mut self.signals);
         self.stirred = true;
@@ -206,6 +206,11 @@ impl Application {
                 Ok(())
             }
             None => {
+                // The parser would take the depth for the stream's true end, and a file that runs until then for whole.
+                for position in (0..session.live()).filter(|_| cut_off) {
+                    let files = session.transaction_mut(position).files_mut(direction);
+                    files.iter_mut().for_each(|file| file.end(file::State::Truncated));
+                }
                 session.end(direction, stream.unparsed(), needs, signals);
                 stream.stop_parsing();
                 Ok(())

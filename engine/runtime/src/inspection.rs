@@ -1,14 +1,17 @@
 //! Runs the rules at one moment of a flow, and writes the records that are then due.
 
+use crate::carried;
 use crate::traffic::{Arrival, DEFRAGMENTED, FlowData, Shared, stop_inspecting};
-use linsang_app::Session;
+use linsang_app::{Session, file};
 use linsang_base::Direction;
 use linsang_base::counters::Counter;
+use linsang_base::json::Json;
 use linsang_base::time::Timestamp;
-use linsang_detect::{Alert, Detector, Facts, FlowMemory, RuleSet, Target, Tracer};
+use linsang_detect::{Alert, Detector, Facts, FlowMemory, Locator, RuleSet, Target, Tracer};
 use linsang_eve::{AlertRecord, Occasion, RuleText, Variables, Writer};
 use linsang_flow::{Ending, Flow, StreamView, Tracked};
 use linsang_wire::Layer4;
+use std::cell::RefCell;
 
 #[derive(Clone, Copy)]
 pub enum Moment<'a> {
@@ -21,6 +24,8 @@ pub enum Moment<'a> {
 
 pub struct Inspector<'a, T> {
     pub detector: Detector,
+    /// Made for the first alert that shows its matches.
+    pub locator: RefCell<Option<Locator>>,
     pub tracer: T,
     pub writer: Writer<'a>,
 }
@@ -152,7 +157,7 @@ impl<T: Tracer> Inspector<'_, T> {
             || facts.flow_event.is_some()
             || packet.is_some_and(|packet| !packet.events.is_empty())
         {
-            log_findings(&mut self.writer, alerts, &facts, data, moment, shared);
+            log_findings((&mut self.writer, &self.locator), alerts, &facts, data, moment, shared);
         }
         if let Some(session) = data.app.session.as_mut().filter(|_| changed) {
             (0..session.live()).for_each(|position| session.transaction_mut(position).inspected(direction));
@@ -164,27 +169,42 @@ impl<T: Tracer> Inspector<'_, T> {
     /// Logs the transactions that are not complete too, since no more of them will come.
     pub fn log_the_rest(
         &mut self,
-        flow: &Flow,
+        flow: &mut Flow,
         data: &mut FlowData,
         moment: Moment<'_>,
-        shared: &Shared<'_>,
+        shared: &mut Shared<'_>,
     ) {
         self.log_transactions(flow, data, Direction::ToServer, moment, true, shared);
     }
 
     fn log_transactions(
         &mut self,
-        flow: &Flow,
+        flow: &mut Flow,
         data: &mut FlowData,
         direction: Direction,
         moment: Moment<'_>,
         all: bool,
-        shared: &Shared<'_>,
+        shared: &mut Shared<'_>,
     ) {
         let Some((session, protocol)) = data.app.session.as_mut().zip(data.app.recognised.protocol()) else {
             return;
         };
         let entry = &shared.engine.registry[protocol];
+        if file::is_read_whole(data.app.needs) {
+            let (Shared { engine, rules, stats }, mut depth) = (&mut *shared, 0);
+            let occasion = || occasion(moment, Some(flow), direction, variables(&data.memory, rules));
+            for position in 0..session.live() {
+                let ending = (data.memory.stores(), all || position < session.excess());
+                let transaction = (entry.info, session.transaction_mut(position));
+                depth = depth.max(carried::tend(
+                    transaction,
+                    ending,
+                    (&mut self.writer, &occasion),
+                    (engine, rules.stores_late, &mut stats.counters),
+                ));
+            }
+            flow.tcp.iter_mut().for_each(|connection| connection.deepen(depth));
+        }
         let occasion = || occasion(moment, Some(flow), direction, variables(&data.memory, &shared.rules));
         for position in 0..session.live() {
             let forced = all || position < session.excess();
@@ -232,7 +252,7 @@ fn likely_transaction(session: &dyn Session, facts: &Facts<'_>, shared: &Shared<
 
 #[cold]
 fn log_findings(
-    writer: &mut Writer<'_>,
+    (writer, locator): (&mut Writer<'_>, &RefCell<Option<Locator>>),
     alerts: &[Alert],
     facts: &Facts<'_>,
     data: &FlowData,
@@ -260,7 +280,15 @@ fn log_findings(
         let position =
             alert.transaction.or_else(|| guess().filter(|_| alert.in_stream || !facts.payload.is_empty()));
         let transaction = position.zip(session).map(|(position, session)| session.transaction(position));
+        let locate = |json: &mut Json| {
+            let own = transaction.filter(|_| alert.transaction.is_some());
+            locator
+                .borrow_mut()
+                .get_or_insert_with(|| Locator::new(rules))
+                .write(rules, alert, facts, own, json);
+        };
         let record = AlertRecord {
+            locate: &locate,
             rule: alert.rule,
             ruleset: rules.name.as_deref(),
             describe: &describe,

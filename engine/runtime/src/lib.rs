@@ -5,21 +5,26 @@
 //! and the sinks is immutable.
 
 mod application;
+mod carried;
 mod checksums;
 mod error;
+mod file_store;
 mod files;
 mod inspection;
 mod live;
 mod recognition;
 mod summary;
 mod traffic;
+mod transcript;
 mod usage;
 mod worker;
 
 pub use error::RunError;
+pub use file_store::FileStore;
 pub use files::{Progress, analyse, analyse_traced, check};
 pub use live::{Host, Live, LiveSettings};
 pub use summary::{Summary, Warning};
+pub use transcript::Transcript;
 
 use checksums::ChecksumMode;
 use linsang_app::Registry;
@@ -35,6 +40,7 @@ pub struct Engine {
     pub registry: &'static Registry,
     pub outputs: Outputs,
     pub packets: Option<Store>,
+    pub files: Option<FileStore>,
     pub settings: Settings,
 }
 
@@ -42,6 +48,8 @@ pub struct Settings {
     flows: linsang_flow::Settings,
     tunnels: Tunnels,
     checksums: ChecksumMode,
+    /// How far every file and its stream are followed, if further than rules read them.
+    file_depth: u64,
     guess_transactions: bool,
 }
 
@@ -51,6 +59,7 @@ impl Settings {
         let guess_transactions = config.at("detect.guess-applayer-tx").flag(false)?;
         Ok(Self {
             guess_transactions,
+            file_depth: config.at("linsang.file-depth").size(0)? as u64,
             tunnels: Tunnels::new(config)?,
             checksums: ChecksumMode::new(config, flows.validate_checksums, live)?,
             flows,

@@ -39,6 +39,7 @@ const LOSSES: &[(Counter, &str, &str)] = &[
         "packets_not_stored",
         "packets were analysed but not kept, as the disk was full or slow.",
     ),
+    (Counter::FileStoreErrors, "files_not_stored", "files could not be stored: is the disk full?"),
     (Counter::EventsLost, "lost_records", "records could not be written."),
     (
         Counter::TruncatedPackets,

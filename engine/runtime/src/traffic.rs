@@ -164,7 +164,7 @@ impl<T: Tracer> Traffic<'_, T> {
             self.inspector.inspect(flow, data, side, Moment::Flush(time), &mut self.shared);
         }
         if data.app.signals.switch_protocol {
-            self.inspector.log_the_rest(flow, data, Moment::Flush(time), &self.shared);
+            self.inspector.log_the_rest(flow, data, Moment::Flush(time), &mut self.shared);
             data.app.switch_protocol(flow, &mut self.shared);
         } else {
             data.app.encrypted = true;
@@ -189,7 +189,7 @@ impl<T: Tracer> Traffic<'_, T> {
                 }
                 traffic.change_course(flow, data, Direction::ToServer, flow.last);
             }
-            traffic.inspector.log_the_rest(flow, data, Moment::End, &traffic.shared);
+            traffic.inspector.log_the_rest(flow, data, Moment::End, &mut traffic.shared);
         });
 
         data.app.account(&flow, &mut self.shared);

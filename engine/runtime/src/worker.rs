@@ -41,6 +41,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
             shared: Shared { engine, rules: rules.clone(), stats: Stats::new(engine.registry) },
             inspector: Inspector {
                 detector: Detector::new(&rules),
+                locator: Default::default(),
                 tracer,
                 writer: Writer::new(&engine.outputs, index),
             },

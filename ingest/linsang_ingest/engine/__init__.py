@@ -24,13 +24,20 @@ _ALERT = "outputs.0.eve-log.types.0.alert"
 # An analyst wants all the evidence that an alert can carry, live or from a file.
 EVIDENCE = {
     "outputs.0.eve-log.community-id": "yes",
+    "outputs.0.eve-log.types.9.files.force-hash": "sha256",
+    "linsang.file-depth": "32mb",
+    f"{_ALERT}.matches": "yes",
     f"{_ALERT}.payload": "yes",
     f"{_ALERT}.payload-printable": "yes",
     f"{_ALERT}.metadata.rule.raw": "yes",
     f"{_ALERT}.metadata.rule.reference": "yes",
 }
 # A capture that someone sent often starts in mid-flow or holds one direction only.
-_ANALYSIS_SETTINGS = EVIDENCE | {"stream.midstream": "true", "stream.async-oneside": "true"}
+_ANALYSIS_SETTINGS = EVIDENCE | {
+    "outputs.0.eve-log.types.9.files.force-hash": "md5,sha1,sha256",
+    "stream.midstream": "true",
+    "stream.async-oneside": "true",
+}
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,9 @@ class Engine:
                 "linsang.packet-store.enabled": "yes",
                 "linsang.packet-store.dir": str(analysis.evidence / "packets"),
                 "linsang.packet-store.limit": "0",
-                "linsang.file-store.dir": str(analysis.evidence / "files"),
+                "outputs.2.file-store.enabled": "yes",
+                "outputs.2.file-store.force-filestore": "yes",
+                "outputs.2.file-store.dir": str(analysis.evidence / "files"),
             }
         # Checksums are not checked: a capture made on a host has them left to the network card.
         command = self._command(

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod command;
+mod files;
 mod harness;
 mod keywords;
 mod refusals;

@@ -50,6 +50,8 @@ pub struct RuleSet {
     pub name: Option<String>,
     /// Whether any rule looks at a reassembled stream.
     pub inspects_streams: bool,
+    /// Whether any rule may ask to store a file after much of it has gone by.
+    pub stores_late: bool,
 }
 
 impl RuleSet {
@@ -99,6 +101,7 @@ impl RuleSet {
             inspects_streams: rules
                 .iter()
                 .any(|rule| rule.payload.as_ref().is_some_and(|payload| payload.in_stream)),
+            stores_late: rules.iter().any(Rule::stores_late),
             literal_sets: lists.compile(compiler)?,
             rules: rules.into(),
             late,

@@ -4,6 +4,7 @@ use super::Evaluator;
 use super::scanner::{LiteralLists, Probe, Scanner};
 use crate::keywords::Transforms;
 use crate::rule::{Absence, ClauseTest, Rule};
+use linsang_app::file::keywords::{DATA, NAME};
 use linsang_app::{Entry, Kind, Progress, ProtocolId};
 use linsang_base::Direction;
 
@@ -11,6 +12,7 @@ use linsang_base::Direction;
 pub struct View {
     pub keyword: usize,
     pub kind: Kind,
+    pub of_file: bool,
     pub progress: Progress,
     pub transforms: Transforms,
     pub scanner: Scanner,
@@ -43,7 +45,10 @@ impl TransactionIndex {
                 on_events.push(number);
                 continue;
             };
-            let search = match &rule.clauses[usize::from(step.clause)].test {
+            // A file's type and hashes come late and at a price, so they are not asked for just to be scanned.
+            let clause = &rule.clauses[usize::from(step.clause)];
+            let search = match &clause.test {
+                _ if step.of_file && !matches!(clause.field, DATA | NAME) => None,
                 ClauseTest::Search(search) if search.absence == Absence::Fails && evaluator.indexes(rule) => {
                     Some(search)
                 }
@@ -69,6 +74,7 @@ impl TransactionIndex {
                         View {
                             keyword,
                             kind,
+                            of_file: entry.keywords[keyword].of_file,
                             progress: step.progress,
                             transforms,
                             scanner,

@@ -3,14 +3,18 @@
 //! Effects apply as each rule matches. Thresholds and `pass` apply afterwards, in the rules' order.
 
 mod candidates;
+mod file;
+mod locate;
 mod packet;
 mod transaction;
+
+pub use locate::Locator;
 
 use crate::compile::{RuleSet, Selection};
 use crate::facts::{Facts, Recognised};
 use crate::keywords::Variables;
 use crate::program::{Buffer, Machine};
-use crate::rule::{Action, Origin, Rule, Search};
+use crate::rule::{Action, Origin, Rule, Search, Storing};
 use crate::threshold::{Owner, Tally};
 use crate::trace::{Miss, Tracer};
 use candidates::Candidates;
@@ -24,6 +28,8 @@ pub struct Alert {
     pub rule: u32,
     /// The transaction's position among the live ones.
     pub transaction: Option<usize>,
+    /// For a rule on files, which of the transaction's.
+    pub file: u16,
     /// The match was in reassembled data, and not in this packet.
     pub in_stream: bool,
 }
@@ -32,6 +38,7 @@ pub struct Alert {
 struct Remembered {
     variables: Variables,
     tallies: Vec<(Owner, Tally)>,
+    stores: PerDirection<bool>,
 }
 
 /// What detection keeps with a flow.
@@ -47,6 +54,11 @@ impl FlowMemory {
     pub fn variables(&self) -> &Variables {
         static NONE: Variables = Variables { bits: Vec::new(), integers: Vec::new() };
         self.remembered.as_ref().map_or(&NONE, |remembered| &remembered.variables)
+    }
+
+    /// In which directions a rule has asked for all its files to be stored.
+    pub fn stores(&self) -> PerDirection<bool> {
+        self.remembered.as_ref().map(|remembered| remembered.stores).unwrap_or_default()
     }
 
     /// A `pass` rule has ended inspection of the flow.
@@ -215,6 +227,13 @@ impl<T: Tracer> Pass<'_, T> {
     fn matched(&mut self, rule: &Rule, alert: Alert) {
         for effect in &rule.effects {
             effect(self.facts, &mut self.memory.remembered.get_or_insert_default().variables);
+        }
+        if let Some(Storing::Flow(sides) | Storing::Transaction(sides)) = rule.stores
+            // A rule on raw bytes has no transaction to keep to.
+            && (rule.stores == Some(Storing::Flow(sides)) || alert.transaction.is_none())
+        {
+            let stores = &mut self.memory.remembered.get_or_insert_default().stores;
+            *stores = PerDirection::from_fn(|side| stores[side] || sides[side]);
         }
         if rule.alerts || rule.meta.action == Action::Pass {
             self.detector.alerts.push(alert);

@@ -2,17 +2,20 @@
 //!
 //! A rule is tried when the field that triggers it is whole, or for a body, whenever that has grown. Its
 //! header and conditions are tested at that first try. Clauses that have matched are remembered, and the
-//! rest are tried again as the transaction advances. A rule alerts once for a transaction and direction.
+//! rest are tried again as the transaction advances. A rule alerts once for a transaction and direction, or if it
+//! tests files, once for each: it takes them in turn, and starts its tests of them again on the next.
 
-use super::{Alert, Detector, Pass};
+use super::{Detector, Pass};
 use crate::compile::{Scanner, View};
 use crate::program::Buffer;
 use crate::rule::{Absence, Binding, Clause, ClauseTest, Rule, Search, Step};
 use crate::trace::Tracer;
-use linsang_app::{AnyTransaction, Inspection, Kind, PendingRule, Progress, ProtocolId, Session};
+use linsang_app::{
+    AnyTransaction, Body, Inspection, Kind, PendingRule, Progress, ProtocolId, Session, Window,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Answer {
+pub(super) enum Answer {
     Yes,
     NotYet,
     Never,
@@ -20,16 +23,16 @@ enum Answer {
 
 /// A transaction, and how far the inspected direction has come.
 #[derive(Clone, Copy)]
-struct Subject<'a> {
-    transaction: &'a dyn AnyTransaction,
-    position: usize,
+pub(super) struct Subject<'a> {
+    pub transaction: &'a dyn AnyTransaction,
+    pub position: usize,
     progress: Progress,
-    complete: bool,
+    pub complete: bool,
 }
 
 impl Subject<'_> {
     /// For something that may yet come, until the transaction is complete.
-    const fn so_far(self, holds: bool) -> Answer {
+    pub const fn so_far(self, holds: bool) -> Answer {
         match (holds, self.complete) {
             (true, _) => Answer::Yes,
             (false, true) => Answer::Never,
@@ -65,7 +68,9 @@ impl<T: Tracer> Pass<'_, T> {
             for view in index.views.iter().take_while(|view| view.progress <= progress) {
                 if view.kind == Kind::Body && inspection.next_progress <= index.complete {
                     self.prefilter_body(view, subject, &mut inspection);
-                } else if view.progress >= inspection.next_progress {
+                } else if view.progress >= inspection.next_progress
+                    || (view.of_file && view.kind != Kind::Body)
+                {
                     self.prefilter_field(view, subject);
                 }
             }
@@ -97,7 +102,7 @@ impl<T: Tracer> Pass<'_, T> {
         if view.scanner.is_empty() && view.unfiltered.is_empty() {
             return;
         }
-        for index in 0..if view.kind == Kind::Buffer { 1 } else { usize::MAX } {
+        for index in 0..if view.kind == Kind::Buffer && !view.of_file { 1 } else { usize::MAX } {
             let Some(bytes) = subject.transaction.buffer(view.keyword, self.facts.direction, index) else {
                 break;
             };
@@ -165,28 +170,72 @@ impl<T: Tracer> Pass<'_, T> {
         if T::ON && !first_try {
             self.passed = 8 + rule.conditions.len() + note.matched.count_ones() as usize;
         }
-        let (mut matched, mut ended) = (note.matched, false);
-        for (at, step) in binding.steps.iter().enumerate().filter(|(at, _)| note.matched >> at & 1 == 0) {
-            match self.try_step(rule, *step, subject, first_try && at != binding.trigger) {
-                Answer::Yes => matched |= 1 << at,
-                Answer::NotYet if at == binding.trigger => return,
-                Answer::NotYet => {}
-                Answer::Never => {
-                    ended = true;
-                    break;
+        let (files, mut note) =
+            (subject.transaction.files(self.facts.direction).len(), PendingRule { rule: number, ..note });
+        let mut worth_keeping = !first_try;
+        loop {
+            // The step that ended the try, or none if all have matched.
+            let mut failed = None;
+            for (at, step) in binding.steps.iter().enumerate() {
+                let unseen = first_try && at != binding.trigger;
+                let answer = match step.of_file {
+                    _ if note.matched >> at & 1 == 1 => continue,
+                    true => self.try_on_file(rule, *step, subject, note.file.into(), unseen),
+                    false => self.try_step(rule, *step, subject, unseen),
+                };
+                match answer {
+                    Answer::Yes => note.matched |= 1 << at,
+                    Answer::NotYet if at == binding.trigger => {
+                        note.matched = 0;
+                        break;
+                    }
+                    Answer::NotYet => {}
+                    Answer::Never => {
+                        failed = Some(step);
+                        break;
+                    }
                 }
             }
+            let whole = note.matched.count_ones() as usize == binding.steps.len();
+            if whole {
+                self.fire(number, rule, subject, note.file);
+            }
+            let triggered = note.matched >> binding.trigger & 1 == 1;
+            let on_to_next_file = binding.on_files != 0
+                && (whole || failed.is_some_and(|step| step.of_file))
+                && (usize::from(note.file) + 1 < files
+                    || (usize::from(note.file) < files && !subject.complete));
+            if !on_to_next_file {
+                note.ended = whole || failed.is_some();
+                let trigger = binding.steps[binding.trigger];
+                let comes_again = trigger.of_file || matches!(trigger.kind, None | Some(Kind::Body));
+                worth_keeping |= triggered && (!note.ended || comes_again);
+                // Nothing else is remembered until the trigger has matched.
+                (note.matched, note.ended) = if triggered { (note.matched, note.ended) } else { (0, false) };
+                break;
+            }
+            worth_keeping |= triggered;
+            (note.file, note.matched) = (note.file + 1, note.matched & !binding.on_files);
         }
-        if matched.count_ones() as usize == binding.steps.len() {
-            self.matched(rule, Alert { rule: number, transaction: Some(subject.position), in_stream: false });
-            ended = true;
+        if worth_keeping {
+            let kept = note_for(notes, number);
+            *kept = PendingRule { until: kept.until, ..note };
         }
-        let comes_again =
-            !first_try || matches!(binding.steps[binding.trigger].kind, None | Some(Kind::Body));
-        if matched >> binding.trigger & 1 == 1 && (!ended || comes_again) {
-            let note = note_for(notes, number);
-            (note.matched, note.ended) = (matched, ended);
-        }
+    }
+
+    pub(super) fn search_body(
+        &mut self,
+        rule: &Rule,
+        clause: &Clause,
+        search: &Search,
+        body: &Body,
+        unseen: bool,
+    ) -> bool {
+        body.window().filter(|window| window.changed || unseen).is_some_and(
+            |Window { bytes, start, .. }| {
+                self.search(rule, search, clause.field, Buffer { bytes, start, last: body.is_final() })
+            },
+        )
     }
 
     /// `unseen` says that this rule has not looked at the step's bodies yet, changed or not.
@@ -256,16 +305,7 @@ impl<T: Tracer> Pass<'_, T> {
         let mut present = false;
         for body in (0..).map_while(|index| subject.transaction.body(keyword, direction, index)) {
             present |= body.size() > 0;
-            if let Some(window) = body
-                .window()
-                .filter(|window| (window.changed || unseen) && search.absence != Absence::Required)
-                && self.search(
-                    rule,
-                    search,
-                    clause.field,
-                    Buffer { bytes: window.bytes, start: window.start, last: body.is_final() },
-                )
-            {
+            if search.absence != Absence::Required && self.search_body(rule, clause, search, body, unseen) {
                 return Answer::Yes;
             }
         }

@@ -83,13 +83,7 @@ impl Datasets {
         for (setting, word, argument) in settings(rest) {
             match setting.as_str() {
                 "type" => data_type = Some(choice(argument, DataType::NAMES)?),
-                "load" => {
-                    let beside = rule_folder.join(self.confined(argument)?);
-                    load = Some((
-                        if beside.exists() { beside } else { self.folder.join(argument.text) },
-                        argument,
-                    ));
-                }
+                "load" => load = Some((self.to_read(argument, rule_folder)?, argument)),
                 "save" | "state" if !self.rules_may_write => {
                     return Err(word.fault("datasets.rules.allow-write forbids rules to save"));
                 }
@@ -129,6 +123,12 @@ impl Datasets {
         }
         let old = self.inherited.remove(name.text).filter(|old| old.is_continued_by(&set));
         Ok(self.sets.entry(name.text.to_owned()).or_insert(old.unwrap_or_else(|| Arc::new(set))).clone())
+    }
+
+    /// A list that a rule names is beside the rule's own file, or else in the data folder.
+    pub fn to_read(&self, file: Word<'_>, rule_folder: &Path) -> Result<PathBuf> {
+        let beside = rule_folder.join(self.confined(file)?);
+        Ok(if beside.exists() { beside } else { self.folder.join(file.text) })
     }
 
     /// Rules come from feeds and from users, so their files stay inside the folder that they are joined to.

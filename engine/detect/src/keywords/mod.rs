@@ -4,6 +4,7 @@ mod app;
 mod bytes;
 mod content;
 mod dataset;
+mod file;
 mod flow;
 mod meta;
 mod packet;
@@ -51,6 +52,7 @@ const FAMILIES: &[(&str, &[Builtin])] = &[
     ("packet", packet::KEYWORDS),
     ("flow", flow::KEYWORDS),
     ("flow", app::KEYWORDS),
+    ("file", file::KEYWORDS),
     ("variables", variables::KEYWORDS),
     ("threshold", threshold::KEYWORDS),
 ];
@@ -187,6 +189,9 @@ pub fn catalogue(registry: &Registry) -> Vec<KeywordHelp> {
     }
     for (_, entry) in registry.iter() {
         for declaration in &entry.keywords {
+            if declaration.of_file && all.iter().any(|listed| listed.name == declaration.name) {
+                continue;
+            }
             let legacy = declaration.legacy.iter().filter_map(|legacy| match *legacy {
                 Legacy::Modifier(name) | Legacy::Content(name) | Legacy::Length(name, "") => Some(name),
                 _ => None,
@@ -202,11 +207,13 @@ pub fn catalogue(registry: &Registry) -> Vec<KeywordHelp> {
             all.push(KeywordHelp {
                 name: declaration.name,
                 other_names,
-                group: entry.info.name,
+                group: if declaration.of_file { "file" } else { entry.info.name },
                 kind,
                 help: declaration.help,
             });
         }
     }
+    let groups: Vec<_> = all.iter().map(|keyword| keyword.group).collect();
+    all.sort_by_key(|keyword| groups.iter().position(|&group| group == keyword.group));
     all
 }

@@ -8,7 +8,7 @@ use crate::facts::{Facts, mark};
 use crate::keywords::{Transforms, Variables, Vocabulary};
 use crate::program::{Content, Instruction, MAX_VARIABLES, Operand, Operation};
 use crate::rule::{
-    Absence, Clause, ClauseTest, Condition, Dependencies, Effect, Gate, Meta, Origin, PacketPart,
+    Absence, Clause, ClauseTest, Condition, Dependencies, Effect, Gate, Meta, Origin, PacketPart, Storing,
 };
 use crate::threshold::Threshold;
 use linsang_app::{Kind, Registry};
@@ -81,6 +81,7 @@ pub struct Draft<'a> {
     /// Each with its place in the text.
     pub clauses: Vec<(Clause, usize)>,
     pub effects: Vec<Effect>,
+    pub stores: Option<Storing>,
     pub thresholds: Vec<Threshold>,
     pub dependencies: Dependencies,
     sticky: usize,
@@ -129,6 +130,7 @@ impl<'a> Draft<'a> {
             sections: Vec::new(),
             clauses: Vec::new(),
             effects: Vec::new(),
+            stores: None,
             thresholds: Vec::new(),
             dependencies: Dependencies::default(),
             sticky: PAYLOAD,

@@ -5,8 +5,10 @@ use super::{Draft, PayloadScope, Source};
 use crate::facts::mark;
 use crate::program::{Anchor, Operation, Program};
 use crate::rule::{Absence, Binding, Clause, ClauseTest, Payload, Rule, Search, Step};
+use linsang_app::file::keywords::MAGIC;
 use linsang_app::{Entry, ProtocolId};
 use linsang_base::Direction;
+use linsang_matcher::can_describe_files;
 use linsang_syntax::{Fault, Header, Result};
 
 /// A transaction remembers its matched clauses in 32 bits.
@@ -78,6 +80,7 @@ impl Draft<'_> {
             clauses: self.clauses.into_iter().map(|(clause, _)| clause).collect(),
             bindings: bindings.into(),
             effects: self.effects.into(),
+            stores: self.stores,
             thresholds: self.thresholds,
             alerts: self.alerts,
             dependencies: self.dependencies,
@@ -148,8 +151,15 @@ impl Draft<'_> {
         mut steps: Vec<Step>,
     ) -> Result<Binding> {
         steps.sort_by_key(|step| {
-            (matches!(self.clauses[usize::from(step.clause)].0.test, ClauseTest::Stream), step.progress)
+            let clause = &self.clauses[usize::from(step.clause)].0;
+            // Describing a file is dear, so it waits for the rule's other tests.
+            (matches!(clause.test, ClauseTest::Stream), step.progress, clause.field == MAGIC)
         });
+        if let Some((_, at)) =
+            self.clauses.iter().find(|(clause, _)| clause.field == MAGIC && !can_describe_files())
+        {
+            return Err(Fault { at: *at, message: "this needs libmagic, which is not installed".into() });
+        }
         let is_forbidden = |step: &&Step| {
             step.kind.is_some() && entry.keywords[usize::from(step.keyword)].needs & entry.forbidden != 0
         };
@@ -186,13 +196,14 @@ impl Draft<'_> {
                 trigger = (position, rank);
             }
         }
-        Ok(Binding { protocol, direction, steps: steps.into(), trigger: trigger.0 })
+        let on_files = (0..).zip(&steps).map(|(at, step)| u32::from(step.of_file) << at).sum();
+        Ok(Binding { protocol, direction, on_files, steps: steps.into(), trigger: trigger.0 })
     }
 }
 
 fn step_of(position: u8, clause: &Clause, entry: &Entry, direction: Direction) -> Option<Step> {
     if clause.field.is_empty() {
-        return Some(Step { clause: position, keyword: 0, progress: 0, kind: None });
+        return Some(Step { clause: position, keyword: 0, progress: 0, kind: None, of_file: false });
     }
     let (keyword, declaration) =
         (0..).zip(&entry.keywords).find(|(_, declaration)| declaration.name == clause.field)?;
@@ -201,6 +212,7 @@ fn step_of(position: u8, clause: &Clause, entry: &Entry, direction: Direction) -
         keyword,
         progress: declaration.sides[direction]?,
         kind: Some(declaration.kind),
+        of_file: declaration.of_file,
     })
 }
 

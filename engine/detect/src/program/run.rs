@@ -3,6 +3,7 @@
 use super::{Content, Field, Instruction, JumpBase, MAX_VARIABLES, Operand, Operation, Program};
 use crate::rule::Origin;
 use linsang_matcher::{RegexLimits, RegexScratch};
+use std::ops::Range;
 
 /// A buffer, or a window on a longer one.
 #[derive(Clone, Copy)]
@@ -38,12 +39,14 @@ pub struct Machine {
     steps_left: u32,
     /// The fewest instructions that were ever left to run. Kept only when tracing.
     fewest_left: usize,
+    /// While locating: each match so far, with how many instructions were left at it.
+    found: Option<Vec<(usize, Range<usize>)>>,
 }
 
 impl Machine {
     pub fn new(regex: RegexLimits, step_limit: u32) -> Self {
         let (regex, variables) = (RegexScratch::new(regex), [0; MAX_VARIABLES]);
-        Self { regex, variables, limits_hit: 0, step_limit, steps_left: 0, fewest_left: 0 }
+        Self { regex, variables, limits_hit: 0, step_limit, steps_left: 0, fewest_left: 0, found: None }
     }
 
     #[inline]
@@ -53,6 +56,18 @@ impl Machine {
             self.fewest_left = program.0.len();
         }
         self.run::<TRACE>(&program.0, buffer, 0) == Outcome::Match
+    }
+
+    /// What each content and expression matched, if the whole program does. Sets are neither asked nor changed.
+    pub fn locate(&mut self, program: &Program, buffer: Buffer<'_>) -> Vec<Range<usize>> {
+        self.found = Some(Vec::new());
+        let matched = self.matches::<true>(program, buffer);
+        // What follows `base64_data` matched in other bytes.
+        let decoded =
+            program.0.iter().rev().rposition(|step| matches!(step.operation, Operation::Base64 { .. }));
+        let shown =
+            |found: &(usize, Range<usize>)| matched && found.0 > decoded.unwrap_or(0) && !found.1.is_empty();
+        self.found.take().into_iter().flatten().filter(shown).map(|found| found.1).collect()
     }
 
     /// After a traced miss: how many instructions had matched at best, and the one that then failed.
@@ -87,9 +102,25 @@ impl Machine {
                         && self.run::<TRACE>(after, Buffer::whole(&decoded), 0) == Outcome::Match;
                     return if matched { Outcome::Match } else { miss };
                 }
+                if TRACE && self.found.is_some() && matches!(instruction.operation, Operation::Whole(_)) {
+                    break cursor;
+                }
                 let Some((moved, next)) = self.step(&instruction.operation, buffer, cursor, from) else {
                     return miss;
                 };
+                if TRACE && let Some(found) = &mut self.found {
+                    let start = match (&instruction.operation, next) {
+                        (Operation::Content(content), _) if !content.negated => {
+                            moved - content.needle.bytes().len()
+                        }
+                        (Operation::Pcre { relative, .. }, Some(next)) => {
+                            next - 1 + if *relative { cursor } else { 0 }
+                        }
+                        _ => moved,
+                    };
+                    found.retain(|earlier| earlier.0 > rest.len());
+                    found.push((rest.len(), start..moved));
+                }
                 match next.filter(|_| instruction.retries) {
                     None => break moved,
                     Some(next) => match self.run::<TRACE>(after, buffer, moved) {

@@ -5,6 +5,7 @@ use super::events::{self, Event, Sided};
 use super::head::{Name, chomp};
 use super::state::{BODY, COMPLETE, Exchange, Message, TRAILER};
 use super::{Http, request, response};
+use linsang_app::file::State;
 use linsang_app::{Context, Malformed, Parsed, Step};
 use linsang_base::Direction;
 
@@ -242,9 +243,9 @@ impl Reading<'_, '_> {
     pub fn open_body(&mut self, stage: Stage, length: Option<u64>) {
         self.reader.stage = stage;
         let mut oddities = Vec::new();
-        let head = self.cx.get(self.reader.id).map(|exchange| &exchange.messages[self.direction].head);
-        let content =
-            head.and_then(|head| Content::new(self.cx, self.direction, head, length, &mut oddities));
+        let exchange = self.cx.get(self.reader.id);
+        let content = exchange
+            .and_then(|exchange| Content::new(self.cx, self.direction, exchange, length, &mut oddities));
         oddities.into_iter().for_each(|event| self.event(event));
         if let Some(message) = self.message() {
             (message.progress, message.content) = (BODY, content.map(Box::new));
@@ -313,9 +314,17 @@ impl Reading<'_, '_> {
         if let Some(message) = self.message() {
             message.progress = progress;
             if let Some(content) = &mut message.content {
-                content.finish();
+                content.end(State::Closed);
             }
         }
+    }
+
+    /// Completes a message of which the rest will never be seen.
+    fn cut_short(&mut self) {
+        if let Some(content) = self.message().and_then(|message| message.content.as_mut()) {
+            content.end(State::Truncated);
+        }
+        self.finish();
     }
 
     /// Completes the message, and goes on to the next.
@@ -336,7 +345,7 @@ impl Reading<'_, '_> {
             Stage::StartLine | Stage::Lost | Stage::Suspended => {}
             _ => {
                 self.event(Event::Gap);
-                self.finish();
+                self.cut_short();
             }
         }
         (self.reader.stage, self.reader.searched) = (Stage::Lost, 0);
@@ -354,8 +363,10 @@ impl Reading<'_, '_> {
                 self.event(Event::RequestLineIncomplete);
             }
         }
-        if !matches!(self.reader.stage, Stage::StartLine | Stage::Lost | Stage::Suspended) {
-            self.finish();
+        match self.reader.stage {
+            Stage::StartLine | Stage::Lost | Stage::Suspended => {}
+            Stage::Body { left, chunked: false } if left > UNTIL_CLOSE / 2 => self.finish(),
+            _ => self.cut_short(),
         }
     }
 }

@@ -1,6 +1,6 @@
-//! The `http.` keywords, and `file.data`.
+//! The `http.` keywords.
 
-use super::content::{NEEDS_FILES, NEEDS_REQUEST_BODY, NEEDS_RESPONSE_BODY};
+use super::content::{NEEDS_REQUEST_BODY, NEEDS_RESPONSE_BODY};
 use super::head::Name;
 use super::state::{BODY, Exchange, HEADERS};
 use super::uri::split_port;
@@ -18,7 +18,7 @@ macro_rules! field {
 }
 
 fn body(exchange: &Exchange, direction: Direction, index: usize) -> Option<&Body> {
-    exchange.messages[direction].content.as_ref().filter(|_| index == 0).map(|content| &content.body)
+    exchange.messages[direction].content.as_ref().filter(|_| index == 0).map(|content| content.body())
 }
 
 pub const KEYWORDS: &[K] = &[
@@ -158,13 +158,4 @@ pub const KEYWORDS: &[K] = &[
         .needs(NEEDS_RESPONSE_BODY)
         .same_as("file.data")
         .in_responses(BODY),
-    K::body(
-        "file.data",
-        "A file: a response's body, a request's body, or an upload in a form.",
-        |exchange, direction, index| exchange.messages[direction].content.as_ref()?.file(index),
-    )
-    .aliases(&["file_data"])
-    .needs(NEEDS_FILES)
-    .in_requests(BODY)
-    .in_responses(BODY),
 ];

@@ -20,7 +20,7 @@ mod tests;
 mod uri;
 
 use framing::Reader;
-use linsang_app::{Context, Info, Keyword, Malformed, Parsed, Probe, Protocol, Sample};
+use linsang_app::{Context, Info, Keyword, Malformed, Parsed, Probe, Protocol, Sample, Sides};
 use linsang_base::config::{Node, Result};
 use linsang_base::json::Json;
 use linsang_base::{Direction, PerDirection, Transport};
@@ -64,6 +64,7 @@ impl Protocol for Http {
         logs: true,
     };
     const KEYWORDS: &'static [Keyword<Exchange>] = keywords::KEYWORDS;
+    const FILES: Sides = PerDirection([Some(state::BODY); 2]);
 
     fn settings(section: &Node) -> Result<Self::Settings> {
         settings::Settings::new(section)

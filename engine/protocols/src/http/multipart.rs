@@ -1,6 +1,7 @@
 //! The files in a `multipart/form-data` body (RFC 7578, RFC 2046 section 5.1).
 
-use linsang_app::{Body, BodyLimits};
+use linsang_app::file::{self, File, State};
+use linsang_app::{BodyLimits, Needs};
 use memchr::memmem;
 
 const MOST_FILES: usize = 256;
@@ -22,11 +23,12 @@ pub struct Multipart {
     /// Bytes that may yet turn out to begin a delimiter, or unfinished fields.
     held: Vec<u8>,
     limits: BodyLimits,
-    pub files: Vec<Body>,
+    needs: Needs,
+    pub files: Vec<File>,
 }
 
 impl Multipart {
-    pub fn new(content_type: &[u8], limits: BodyLimits) -> Option<Self> {
+    pub fn new(content_type: &[u8], limits: BodyLimits, needs: Needs) -> Option<Self> {
         let lower = content_type.to_ascii_lowercase();
         let start = memmem::find(&lower, b"boundary=").filter(|_| lower.starts_with(b"multipart/"))? + 9;
         let boundary = match &content_type[start..] {
@@ -39,6 +41,7 @@ impl Multipart {
             place: Place::Other,
             held: b"\n".into(),
             limits,
+            needs,
             files: Vec::new(),
         })
     }
@@ -61,7 +64,9 @@ impl Multipart {
                 };
                 let named = memmem::find(&rest[..end].to_ascii_lowercase(), b"filename").is_some();
                 if named && self.files.len() < MOST_FILES {
-                    self.files.push(Body::new(self.limits));
+                    self.files.push(File::new(self.needs, self.limits, || {
+                        file_name(&rest[..end]).unwrap_or_default()
+                    }));
                 }
                 (self.place, rest) = (if named { Place::File } else { Place::Other }, &rest[end..]);
             } else if let Some(at) = memmem::find(rest, &self.delimiter) {
@@ -83,14 +88,39 @@ impl Multipart {
         if let Some(file) = self.files.last_mut().filter(|_| self.place == Place::File) {
             file.push(bytes);
             if ends && !is_last {
-                file.finish();
+                file.end(State::Closed);
             }
         }
     }
 
     pub fn finish(&mut self) {
         let held = std::mem::take(&mut self.held);
-        self.keep(&held, true);
-        self.files.iter_mut().for_each(Body::finish);
+        self.keep(&held, false);
+        self.files.iter_mut().for_each(|file| file.end(State::Truncated));
     }
+
+    /// Whether its files are read further than rules read the body that holds them.
+    pub fn goes_past_the_body(&self) -> bool {
+        file::is_read_whole(self.needs)
+    }
+}
+
+/// The `filename` in a Content-Disposition field (RFC 6266 section 4.3), as it was sent.
+pub fn file_name(fields: &[u8]) -> Option<Vec<u8>> {
+    let lower = fields.to_ascii_lowercase();
+    let value = memmem::find_iter(&lower, b"filename")
+        .find_map(|at| fields[at + 8..].trim_ascii_start().strip_prefix(b"="))?;
+    let line = value.split(|&byte| byte == b'\n').next()?.trim_ascii();
+    let Some(quoted) = line.strip_prefix(b"\"") else {
+        return line.split(|&byte| byte == b';').next().map(|name| name.trim_ascii().into());
+    };
+    // Old browsers send a Windows path as it is, so a backslash only escapes a quote.
+    let mut name = Vec::new();
+    for &byte in quoted {
+        if byte == b'"' && name.pop_if(|last| *last == b'\\').is_none() {
+            break;
+        }
+        name.push(byte);
+    }
+    Some(name)
 }

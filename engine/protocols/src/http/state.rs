@@ -3,6 +3,7 @@
 use super::content::Content;
 use super::head::{Head, Name};
 use super::uri::{self, Decoding};
+use linsang_app::file::File;
 use linsang_app::{Progress, Transaction};
 use linsang_base::{Direction, PerDirection};
 use std::cell::OnceCell;
@@ -47,14 +48,22 @@ impl Transaction for Exchange {
         self.messages[direction].progress
     }
 
+    fn files(&self, direction: Direction) -> &[File] {
+        self.messages[direction].content.as_ref().map_or(&[], |content| content.files())
+    }
+
+    fn files_mut(&mut self, direction: Direction) -> &mut [File] {
+        self.messages[direction].content.as_mut().map_or(&mut [], |content| content.files_mut())
+    }
+
+    /// A request may wait long for its response, and no rule will look at its body again.
     fn inspected(&mut self, direction: Direction) {
         let message = &mut self.messages[direction];
-        match &mut message.content {
-            // A request may wait long for its response, and no rule will look at its body again.
-            Some(_) if message.progress == COMPLETE => message.content = None,
-            Some(content) => content.advance(),
-            None => {}
-        }
+        let complete = message.progress == COMPLETE;
+        message
+            .content
+            .take_if(|content| complete && content.files().iter().all(|file| file.notes().is_none()));
+        message.content.iter_mut().for_each(|content| content.inspected(complete));
     }
 }
 

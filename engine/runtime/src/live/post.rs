@@ -64,6 +64,7 @@ impl Post {
             self.warn("cpu_affinity", format!("{} can't be pinned to core {core}: {error}", self.name));
         }
         let (mut worker, mut ticked) = (Worker::new(engine, rules, index, count, NoTrace), Instant::now());
+        worker.writer().name_interface(&self.interface);
         loop {
             let mut idle = true;
             let more = source.batch(&mut |frames| {

@@ -1,0 +1,228 @@
+//! A file that a transaction carries. A parser only opens it, feeds it and closes it: its keywords, hashes,
+//! record and storing are the same for every protocol, and each is done only if something will read it.
+
+mod hashes;
+pub mod keywords;
+
+pub use hashes::Algorithm;
+
+use crate::{Body, BodyLimits, Needs};
+use hashes::Hashes;
+use linsang_base::json::{Hex, Json};
+use std::cell::{Cell, OnceCell, RefCell};
+
+/// A file's content is read by rules.
+pub const NEEDS_DATA: Needs = 1 << 31;
+/// Its name, size and state are read.
+pub const NEEDS_FACTS: Needs = 1 << 30;
+pub const NEEDS_MAGIC: Needs = 1 << 29;
+/// It may be stored, so its bytes are held until [`File::held`] is emptied.
+pub const NEEDS_BYTES: Needs = 1 << 28;
+/// All the bits about files, with those of [`Algorithm::needs`]. A protocol's own bits lie below them.
+pub const NEEDS_ANY: Needs = !0 << 24;
+
+/// Whether anything reads a file further than rules read its content.
+pub const fn is_read_whole(needs: Needs) -> bool {
+    needs & NEEDS_ANY & !(NEEDS_DATA | NEEDS_MAGIC) != 0
+}
+
+/// How much of its start tells a file's type.
+const HEAD: usize = 1024;
+const LONGEST_NAME: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Open,
+    Closed,
+    /// It ended before all of it was seen.
+    Truncated,
+}
+
+pub struct File {
+    /// The part that rules see as `file.data`.
+    pub body: Body,
+    state: State,
+    /// Rules have seen it since it ended.
+    settled: bool,
+    facts: Option<Box<Facts>>,
+}
+
+#[derive(Default)]
+struct Facts {
+    name: Box<[u8]>,
+    size: u64,
+    /// Something reads more of it than its start.
+    whole: bool,
+    /// Where it is cut off; none until whoever may store it has decided.
+    depth: Option<u64>,
+    gaps: bool,
+    hashes: Hashes,
+    head: Option<Vec<u8>>,
+    magic: OnceCell<Option<Box<[u8]>>>,
+    held: Option<Vec<u8>>,
+    notes: Notes,
+}
+
+/// The engine's own notes on a file.
+#[derive(Default)]
+pub struct Notes {
+    /// Whether to store it, and the sids of the rules that said so.
+    pub wanted: Cell<bool>,
+    pub sids: RefCell<Vec<u32>>,
+    /// Its number in the file store, once some of it has been written there.
+    pub number: Option<u64>,
+    pub stored: bool,
+    pub logged: bool,
+}
+
+impl File {
+    pub fn new(needs: Needs, limits: BodyLimits, name: impl FnOnce() -> Vec<u8>) -> Self {
+        let facts = (needs & NEEDS_ANY & !NEEDS_DATA != 0).then(|| {
+            let mut name = name();
+            name.truncate(LONGEST_NAME);
+            let (head, held) =
+                ((needs & NEEDS_MAGIC != 0).then(Vec::new), (needs & NEEDS_BYTES != 0).then(Vec::new));
+            Box::new(Facts {
+                name: name.into(),
+                whole: is_read_whole(needs),
+                hashes: Hashes::new(needs),
+                head,
+                held,
+                ..Facts::default()
+            })
+        });
+        Self { body: Body::new(limits), state: State::Open, settled: false, facts }
+    }
+
+    pub fn wants_more(&self) -> bool {
+        self.state == State::Open
+            && (self.body.room() > 0 || self.facts.as_ref().is_some_and(|facts| facts.whole))
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        if self.state != State::Open {
+            return;
+        }
+        self.body.push(bytes);
+        let Some(facts) = &mut self.facts else { return };
+        // Until its depth is decided, a file that swells as it is inflated must still not fill the memory.
+        let room = facts.depth.unwrap_or(self.body.limit().max(16 << 20)).saturating_sub(facts.size);
+        let taken = &bytes[..bytes.len().min(room.try_into().unwrap_or(usize::MAX))];
+        facts.size += taken.len() as u64;
+        facts.hashes.update(taken);
+        facts.held.iter_mut().for_each(|held| held.extend_from_slice(taken));
+        if let Some(head) = &mut facts.head {
+            head.extend_from_slice(&taken[..taken.len().min(HEAD - head.len())]);
+        }
+        if taken.len() < bytes.len() {
+            self.end(State::Truncated);
+        }
+    }
+
+    /// Some of its bytes were lost, so its hashes would be those of no real file.
+    pub fn lose(&mut self) {
+        self.facts.iter_mut().filter(|_| self.state == State::Open).for_each(|facts| facts.gaps = true);
+    }
+
+    /// Only the first call counts.
+    pub fn end(&mut self, state: State) {
+        if self.state == State::Open {
+            self.state = state;
+            self.body.finish();
+            self.facts.iter_mut().for_each(|facts| facts.hashes.finish());
+        }
+    }
+
+    /// Rules have seen it as it stands.
+    pub fn inspected(&mut self) {
+        self.body.advance();
+        self.settled = self.state != State::Open;
+    }
+
+    /// Cuts it off at `depth`, or where rules stop reading it if that is further.
+    pub fn follow_to(&mut self, depth: u64) {
+        let depth = depth.max(self.body.limit());
+        self.facts.iter_mut().for_each(|facts| facts.depth = Some(depth));
+    }
+
+    pub const fn state(&self) -> State {
+        self.state
+    }
+
+    pub const fn is_settled(&self) -> bool {
+        self.settled
+    }
+
+    /// None for a file that only rules on its content read.
+    pub fn notes(&self) -> Option<&Notes> {
+        self.facts.as_ref().map(|facts| &facts.notes)
+    }
+
+    pub fn notes_mut(&mut self) -> Option<&mut Notes> {
+        self.facts.as_mut().map(|facts| &mut facts.notes)
+    }
+
+    /// The bytes that have not been stored yet. Once this is none, no more are kept.
+    pub fn held(&mut self) -> Option<&mut Option<Vec<u8>>> {
+        self.facts.as_mut().map(|facts| &mut facts.held)
+    }
+
+    pub fn name(&self) -> Option<&[u8]> {
+        self.facts.as_ref().map(|facts| &*facts.name)
+    }
+
+    pub fn size(&self) -> u64 {
+        self.facts.as_ref().map_or(self.body.size() as u64, |facts| facts.size)
+    }
+
+    /// A message may announce a file and bring none of it.
+    pub fn is_empty(&self) -> bool {
+        self.size() == 0 && !self.facts.as_ref().is_some_and(|facts| facts.gaps)
+    }
+
+    /// libmagic's description, once enough has come.
+    pub fn magic(&self) -> Option<&[u8]> {
+        let facts = self.facts.as_ref()?;
+        let head = facts.head.as_ref().filter(|head| head.len() == HEAD || self.state != State::Open)?;
+        facts.magic.get_or_init(|| linsang_matcher::describe_file(head)).as_deref()
+    }
+
+    /// Of what was seen, whole or not.
+    pub fn digest(&self, algorithm: Algorithm) -> Option<&[u8]> {
+        self.facts.as_ref()?.hashes.get(algorithm)
+    }
+
+    /// Only for a file that was seen whole.
+    pub fn hash(&self, algorithm: Algorithm) -> Option<&[u8]> {
+        self.digest(algorithm)
+            .filter(|_| self.state == State::Closed && self.facts.as_ref().is_some_and(|facts| !facts.gaps))
+    }
+
+    /// The members of a `fileinfo` object. `magic` has its type described even if no rule has asked.
+    pub fn log(&self, transaction: u64, magic: bool, json: &mut Json) {
+        let Some(facts) = &self.facts else { return };
+        json.field("filename", &*facts.name);
+        if let sids @ [_, ..] = &facts.notes.sids.borrow()[..] {
+            sids.iter().fold(json.array("sid"), |json, &sid| json.item(sid)).end_array();
+        }
+        let state = match self.state {
+            State::Open => "UNKNOWN",
+            State::Closed => "CLOSED",
+            State::Truncated => "TRUNCATED",
+        };
+        json.optional("magic", (magic || facts.magic.get().is_some()).then(|| self.magic()).flatten());
+        json.field("gaps", facts.gaps).field("state", state);
+        for algorithm in Algorithm::ALL {
+            // The store names even a part of a file by its SHA-256.
+            let names_it = algorithm == Algorithm::Sha256 && facts.notes.stored;
+            json.optional(
+                algorithm.name(),
+                if names_it { self.digest(algorithm) } else { self.hash(algorithm) }.map(Hex),
+            );
+        }
+        let Notes { stored, number, wanted, .. } = &facts.notes;
+        json.field("stored", *stored).optional("file_id", number.filter(|_| *stored));
+        json.optional("storing", (wanted.get() && !stored && !facts.notes.logged).then_some(true));
+        json.field("size", facts.size).field("tx_id", transaction);
+    }
+}
