@@ -16,8 +16,12 @@ FEATURES = (
     "sensors",
     "ledger",
     "retention",
+    "searches",
+    "triage",
+    "flows",
     "health",
     "metrics",
+    "notifications",
 )
 
 

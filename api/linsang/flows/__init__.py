@@ -1,0 +1,1 @@
+"""One flow, one host, conversations and beacons."""

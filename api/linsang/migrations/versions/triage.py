@@ -1,0 +1,8 @@
+"""Triage and saved searches."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Webhooks, mail and syslog, for saved searches and changes in health."""

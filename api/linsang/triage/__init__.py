@@ -1,0 +1,1 @@
+"""The alert inbox: groups, archiving, escalation and comments."""
