@@ -15,6 +15,7 @@ import { Logo } from "@/ui/Logo";
 import { notifyFailure } from "@/ui/notify";
 import { Navigation } from "./Navigation";
 import { SECTIONS } from "./pages";
+import { ScopeBar } from "./ScopeBar";
 import classes from "./Shell.module.css";
 
 /** What surrounds every page of a signed-in user. */
@@ -50,6 +51,7 @@ export function Shell() {
             />
           </Group>
         </header>
+        <ScopeBar />
         <main>
           <Outlet />
         </main>

@@ -6,10 +6,18 @@ export interface PageLink {
   to: LinkProps["to"];
   label: string;
   role?: Role;
+  /** It shows events, so it keeps the investigation and the time range of the page before. */
+  scoped?: boolean;
 }
 
 export const SECTIONS: PageLink[] = [
+  { to: "/", label: "Overview", scoped: true },
+  { to: "/alerts", label: "Alerts", scoped: true },
+  { to: "/search", label: "Search", scoped: true },
+  { to: "/conversations", label: "Conversations", scoped: true },
+  { to: "/beacons", label: "Beacons", scoped: true },
   { to: "/investigations", label: "Investigations" },
+  { to: "/performance", label: "Performance" },
   { to: "/rules", label: "Rules" },
   { to: "/settings", label: "Settings" },
 ];

@@ -6,16 +6,28 @@ import { onSessionExpired } from "@/api/credentials";
 import { rememberSession } from "@/features/session/api/getSession";
 import { Empty, Failed, Loading } from "@/ui/States";
 import { parseSearch, stringifySearch } from "@/url/searchParams";
+import { alertRoutes } from "./routes/alerts";
+import { flowRoutes } from "./routes/flows";
 import { investigationRoutes } from "./routes/investigations";
-import { homeRoute, rootRoute, signedInRoute } from "./routes/root";
+import { operationRoutes } from "./routes/operations";
+import { rootRoute, signedInRoute } from "./routes/root";
 import { ruleRoutes } from "./routes/rules";
+import { searchRoutes } from "./routes/search";
 import { setupRoute, signInRoute } from "./routes/session";
 import { settingsRoutes } from "./routes/settings";
 
 const routeTree = rootRoute.addChildren([
   setupRoute,
   signInRoute,
-  signedInRoute.addChildren([homeRoute, ...investigationRoutes, ...ruleRoutes, settingsRoutes]),
+  signedInRoute.addChildren([
+    ...operationRoutes,
+    ...alertRoutes,
+    ...searchRoutes,
+    ...flowRoutes,
+    ...investigationRoutes,
+    ...ruleRoutes,
+    settingsRoutes,
+  ]),
 ]);
 
 export const router = createRouter({

@@ -20,11 +20,3 @@ export const signedInRoute = createRoute({
   },
   component: Shell,
 });
-
-export const homeRoute = createRoute({
-  getParentRoute: () => signedInRoute,
-  path: "/",
-  beforeLoad: () => {
-    throw redirect({ to: "/investigations", replace: true });
-  },
-});

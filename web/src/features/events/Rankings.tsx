@@ -3,7 +3,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { formatCount } from "@/format/numbers";
 import { Loading } from "@/ui/States";
-import { topValuesQuery } from "./api/getTopValues";
+import { topValuesQuery } from "@/api/events/getTopValues";
 import type { Ranking } from "./eventTypes";
 import classes from "./Rankings.module.css";
 import { Value } from "./values/Value";

@@ -6,7 +6,7 @@ import { Failed, Loading } from "@/ui/States";
 import { TableFooter } from "@/ui/TableFooter";
 import { VirtualTable } from "@/ui/VirtualTable";
 import { eventsQuery } from "./api/listEvents";
-import { TimeChart } from "./chart/TimeChart";
+import { TimeChart } from "@/chart/TimeChart";
 import { EventPanel } from "./detail/EventPanel";
 import { ANY_TYPE, eventType } from "./eventTypes";
 import { NoEvents } from "./NoEvents";

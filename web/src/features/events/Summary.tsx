@@ -5,8 +5,8 @@ import { formatCount } from "@/format/numbers";
 import { visible } from "@/format/wireText";
 import classes from "@/ui/Figures.module.css";
 import { Loading } from "@/ui/States";
-import { topValuesQuery } from "./api/getTopValues";
-import { TimeChart } from "./chart/TimeChart";
+import { topValuesQuery } from "@/api/events/getTopValues";
+import { TimeChart } from "@/chart/TimeChart";
 
 const RANKED = 10;
 

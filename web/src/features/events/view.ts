@@ -1,4 +1,5 @@
 /** What the explorer shows. All of it lives in the URL. */
+import type { Selection } from "@/api/events/selection";
 import { parseTime } from "@/format/time";
 import { oneOf, text } from "@/url/searchParams";
 
@@ -17,13 +18,7 @@ export interface EventView {
 /** Merges a change into the view. `replace` keeps it out of the browser's history. */
 export type ChangeView = (change: EventView, options?: { replace?: boolean }) => void;
 
-/** The events that a request is about. */
-export interface Selection {
-  investigation?: string;
-  q?: string;
-  from?: string;
-  to?: string;
-}
+export type { Selection };
 
 /** The body of events that a view is over. */
 export interface EventSource {

@@ -2,7 +2,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { answer, client } from "@/api/client";
 import type { EveRecord } from "../record";
 import { term } from "../search/query";
-import { cached } from "./cache";
+import { cached } from "@/api/events/cache";
 
 /** The event with this id, or null if there is none. */
 export function eventQuery(investigation: string | undefined, id: string) {

@@ -3,7 +3,7 @@ import { answer, client } from "@/api/client";
 import { cursorPaging, joinPages } from "@/api/paging";
 import type { EveRecord } from "../record";
 import type { Selection } from "../view";
-import { cached } from "./cache";
+import { cached } from "@/api/events/cache";
 
 export function eventsQuery(selection: Selection, order: "asc" | "desc", limit = 200) {
   return infiniteQueryOptions({

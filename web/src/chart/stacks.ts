@@ -1,6 +1,6 @@
 /** A histogram from the API, as the layers of a stacked bar chart. */
 import { parseTime } from "@/format/time";
-import type { Histogram } from "../api/getHistogram";
+import type { Histogram } from "@/api/events/getHistogram";
 import { SEVERITIES, severity } from "@/severity/severity";
 
 export interface Layer {

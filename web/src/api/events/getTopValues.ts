@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { answer, client } from "@/api/client";
-import type { Selection } from "../view";
+import type { Selection } from "./selection";
 import { cached } from "./cache";
 
 export function topValuesQuery(selection: Selection, field: string, limit: number) {
