@@ -134,7 +134,9 @@ def test_a_killed_server_leaves_no_engine_and_stores_each_event_once(bed, standa
     eventually(lambda: len(list(sensor.folder.glob("spool/*.ndjson"))) == 1)
 
 
-def test_capture_follows_its_flags_and_a_stuck_engine_is_not_shown_as_healthy(bed, standalone):
+def test_capture_follows_its_flags_and_a_stuck_engine_is_not_shown_as_healthy(
+    bed, standalone, sample
+):
     bed.add_pair(1)
     sensor = standalone(
         "--interface", "rx1", "--capture-filter", "not port 10", "--packet-store-size", "0"
@@ -144,10 +146,15 @@ def test_capture_follows_its_flags_and_a_stuck_engine_is_not_shown_as_healthy(be
     for interface in ("tx0", "tx1"):
         bed.send([*datagrams(1, port=10), *datagrams(1)], interface)
     alerts = pings(sensor, 2)
-    assert [alert["dest_port"] for alert in alerts] == [9, 9]
+    assert sorted((a["in_iface"], a["dest_port"]) for a in alerts) == [("rx0", 9), ("rx1", 9)]
     assert sensor.report()["interfaces"] == ["rx0", "rx1"]
     answer = sensor.api.get(f"/sensors/local/flows/{alerts[0]['flow_id']}/packets")
     assert (answer.status_code, "--packet-store-size" in answer.text) == (404, True)
+
+    add_rule(sensor, "alert http any any -> any any (filestore; sid:2;)")
+    sensor.wait_for_ruleset()
+    bed.send(frames_of(sample))
+    bed.eventually(lambda: list(sensor.folder.glob("files/??/*")))
 
     os.kill(sensor.engine, signal.SIGSTOP)
     sensor.wait_for("degraded", "does not answer")

@@ -9,6 +9,7 @@ from pathlib import Path
 from linsang_ingest.agent.folder import (
     CACHE,
     CONTROL_SOCKET,
+    FILES,
     PACKETS,
     RULES,
     RUN,
@@ -22,7 +23,8 @@ from linsang_ingest.services import Subscription
 
 # The engine merges these in order, with --engine-config between them.
 _DEFAULTS, _MANAGED = "engine-defaults.json", "engine.json"
-_LOG = "outputs.0.eve-log"
+_LOG, _FILE_STORE = "outputs.0.eve-log", "outputs.2.file-store"
+_SMALLEST_FILE_STORE = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,11 @@ class Launch:
             f"{_LOG}.filetype": "kafka" if self.kafka else "spool",
             f"{_LOG}.spool": {"dir": _beside_logs(SPOOL), "limit": capture.spool_size},
             f"{_LOG}.kafka": self.kafka and _kafka(self.kafka),
+            _FILE_STORE: {
+                "enabled": True,
+                "dir": _beside_logs(FILES),
+                "limit": max(capture.packet_store_size // 10, _SMALLEST_FILE_STORE),
+            },
             "linsang.packet-store": {
                 "enabled": capture.packet_store_size > 0,
                 "dir": _beside_logs(PACKETS),
