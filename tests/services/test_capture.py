@@ -4,10 +4,9 @@ import os
 import pwd
 import signal
 import subprocess
-import tempfile
 import threading
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,7 @@ from linsang.sample import sample_capture
 from linsang.sample.packets import Capture, Endpoint, Flags
 from linsang.settings import Settings
 
-from .bed import Bed, frames_of, json_lines
+from .bed import frames_of, json_lines
 
 CLIENT, SERVER = Endpoint("10.0.0.1", 4000), Endpoint("192.0.2.1", 80)
 
@@ -39,13 +38,6 @@ def datagrams(count, payload=b"ping", port=9):
 def settings(**values):
     pairs = {"interface": "default", **values}.items()
     return [word for key, value in pairs for word in ("--set", f"af-packet.0.{key}={value}")]
-
-
-@pytest.fixture
-def bed(eventually):
-    # Not under pytest's own folder: a socket's path must be short, and `nobody` must reach it.
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        yield Bed(Path(folder), eventually, stack)
 
 
 def test_live_traffic_gives_the_records_of_the_same_packets_in_a_file(bed):
@@ -71,6 +63,19 @@ def test_live_traffic_gives_the_records_of_the_same_packets_in_a_file(bed):
     shares = [thread["decoder"]["pkts"] for thread in stats["threads"].values()]
     assert (len(shares), sum(shares)) == (3, len(frames))
     assert min(shares) > 0
+
+
+def test_packets_that_the_interface_drops_are_counted_apart(bed):
+    bed.run("ip", "link", "set", "rx0", "mtu", "500")
+    sensor = bed.sensor(PING, "-i", "rx0")
+    for frame in datagrams(30, b"ping" * 200):
+        # The sender of a frame that is too long for the other end may hear of it.
+        with suppress(OSError):
+            bed.send([frame])
+    bed.send(datagrams(20))
+    stats = sensor.stop()
+    assert (stats["linsang"]["interface_drops"], stats["decoder"]["pkts"]) == (30, 20)
+    assert {alert["in_iface"] for alert in sensor.events("alert")} == {"rx0"}
 
 
 def test_every_packet_sent_to_an_overloaded_sensor_is_analysed_or_counted_as_dropped(bed):
