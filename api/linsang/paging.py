@@ -38,6 +38,14 @@ def read_cursor(cursor: str, length: int) -> tuple[int, ...]:
     return key
 
 
+def read_offset(cursor: str | None) -> int:
+    """For a list whose order is that of figures which change, where a key would be no steadier."""
+    [offset] = read_cursor(cursor, 1) if cursor else (0,)
+    if not 0 <= offset < 2**31:
+        raise bad_cursor()
+    return offset
+
+
 def bad_cursor() -> ProblemError:
     return ProblemError(
         HTTPStatus.BAD_REQUEST, "The cursor is not the `next` of a page of this list."

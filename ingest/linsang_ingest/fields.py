@@ -68,9 +68,13 @@ _FILE = [
 
 _TABLE = [
     ("timestamp", _TIME, "When it happened, by the packets' clock"),
-    ("event_type", _KEYWORD, "The kind of record: alert, flow, http, dns, tls, anomaly"),
+    ("event_type", _KEYWORD, "The kind of record: alert, flow, http, dns, tls, fileinfo"),
     ("linsang.id", _KEYWORD, "The event's identity: sensor, run, worker and sequence"),
     ("linsang.ruleset", _KEYWORD, "The ruleset that raised the alert"),
+    ("linsang.matches[].buffer", _KEYWORD, "A buffer in which the rule found something"),
+    ("linsang.matches[].offset", _INTEGER, "Where in that buffer the logged bytes start"),
+    ("linsang.matches[].bytes", _KEYWORD, "Bytes of that buffer, in Base64"),
+    ("linsang.matches[].ranges[][]", _INTEGER, "The start or end of what matched in them"),
     ("flow_id", _INTEGER, "Shared by all records of one flow"),
     ("parent_id", _INTEGER, "The flow that this flow was expected by"),
     ("community_id", _KEYWORD, "The flow's Community ID, the same in every tool"),
@@ -284,6 +288,50 @@ def named(*names: str) -> tuple[Field, ...]:
     return tuple(FIELDS[name] for name in names)
 
 
+# The Elastic Common Schema's names, as Filebeat maps EVE to them.
+_ECS = {
+    "@timestamp": "timestamp",
+    "source.ip": "src_ip",
+    "source.port": "src_port",
+    "source.bytes": "flow.bytes_toserver",
+    "source.packets": "flow.pkts_toserver",
+    "destination.ip": "dest_ip",
+    "destination.port": "dest_port",
+    "destination.bytes": "flow.bytes_toclient",
+    "destination.packets": "flow.pkts_toclient",
+    "network.transport": "proto",
+    "network.protocol": "app_proto",
+    "network.community_id": "community_id",
+    "observer.name": "host",
+    "event.severity": "alert.severity",
+    "rule.id": "alert.signature_id",
+    "rule.name": "alert.signature",
+    "rule.category": "alert.category",
+    "threat.tactic.id": "alert.metadata.mitre_tactic_id",
+    "threat.technique.id": "alert.metadata.mitre_technique_id",
+    "url.domain": "http.hostname",
+    "url.original": "http.url",
+    "user_agent.original": "http.http_user_agent",
+    "http.request.method": "http.http_method",
+    "http.request.referrer": "http.http_refer",
+    "http.response.status_code": "http.status",
+    "http.response.body.bytes": "http.length",
+    "dns.question.name": "dns.queries.rrname",
+    "dns.question.type": "dns.queries.rrtype",
+    "dns.response_code": "dns.rcode",
+    "dns.answers.data": "dns.answers.rdata",
+    "tls.client.server_name": "tls.sni",
+    "tls.client.ja3": "tls.ja3.hash",
+    "tls.server.ja3s": "tls.ja3s.hash",
+    "tls.server.subject": "tls.subject",
+    "tls.server.issuer": "tls.issuerdn",
+    "file.name": "fileinfo.filename",
+    "file.size": "fileinfo.size",
+    "file.hash.md5": "fileinfo.md5",
+    "file.hash.sha1": "fileinfo.sha1",
+    "file.hash.sha256": "fileinfo.sha256",
+}
+
 ALIASES = {
     alias.name: alias
     for alias in (
@@ -292,6 +340,7 @@ ALIASES = {
         Alias("sid", named("alert.signature_id"), "The rule's sid"),
         Alias("dns.rrname", named("dns.queries.rrname"), "The name asked for"),
         Alias("dns.rrtype", named("dns.queries.rrtype"), "The record type asked for"),
+        *(Alias(ecs, named(name), f"The ECS name of {name}") for ecs, name in _ECS.items()),
     )
 }
 
@@ -317,6 +366,10 @@ FREE_TEXT = named(
     "tls.ja3s.hash",
     "tls.ja4",
     "anomaly.event",
+    "fileinfo.filename",
+    "fileinfo.md5",
+    "fileinfo.sha1",
+    "fileinfo.sha256",
 )
 FREE_HOSTS = named("http.hostname", "dns.answers.rdata", "tls.sni")
 FREE_NUMBERS = named("alert.signature_id", "flow_id", "src_port", "dest_port")

@@ -1,3 +1,6 @@
+import csv
+import io
+import json
 from datetime import datetime
 
 import pytest
@@ -39,7 +42,7 @@ def test_ordinary_work_in_the_sample_raises_no_alert(ask):
 
 
 def test_the_counts_are_those_of_the_searchable_events(case, ask):
-    assert set(case["counts"]) == {"alert", "flow", "http", "dns", "tls"}
+    assert set(case["counts"]) == {"alert", "flow", "http", "dns", "tls", "fileinfo"}
     for event_type, count in case["counts"].items():
         assert ask("/events", q=f"event_type:{event_type}", limit=0)["total"] == count
 
@@ -50,7 +53,7 @@ def test_an_alert_has_its_evidence_and_leads_to_its_flow(ask):
     assert f"sid:{alert['alert']['signature_id']};" in alert["alert"]["rule"]
     for query in (f"flow_id:{alert['flow_id']}", alert["community_id"]):
         related = ask("/events", q=query)["items"]
-        assert {event["event_type"] for event in related} == {"alert", "http", "flow"}
+        assert {event["event_type"] for event in related} == {"alert", "http", "fileinfo", "flow"}
     assert ask("/events", q=f"linsang.id:{alert['linsang']['id']}")["items"] == [alert]
 
 
@@ -122,6 +125,10 @@ def test_an_unknown_field_is_a_400_with_a_suggestion(ask):
         ("/events", {"cursor": "x"}, 400),
         ("/events/top", {"field": "raw"}, 400),
         ("/events/histogram", {"by": "ip"}, 400),
+        ("/events/groups", {"q": "dns"}, 400),
+        ("/events/groups", {"q": "| groupby ip"}, 400),
+        ("/events/groups", {"q": "| groupby proto", "cursor": "-1"}, 400),
+        ("/events/export", {"format": "csv", "columns": "src_pi"}, 400),
     ],
 )
 def test_a_bad_parameter_is_refused(ask, path, parameters, status):
@@ -130,3 +137,65 @@ def test_a_bad_parameter_is_refused(ask, path, parameters, status):
 
 def test_a_very_long_list_of_alternatives_is_searched(ask):
     assert ask("/events", q=f"port:({' or '.join(map(str, range(2000, 4445)))})")["total"] > 0
+
+
+def test_a_pasted_hash_or_name_finds_its_file(ask):
+    [record] = ask("/events", q="fileinfo.filename:*.exe", limit=1)["items"]
+    file = record["fileinfo"]
+    for pasted in (file["md5"], file["sha1"], file["sha256"].upper(), file["filename"]):
+        assert record in ask("/events", q=pasted)["items"]
+
+
+def test_ecs_names_find_what_eve_names_do(ask):
+    ecs = ask("/events", q="source.ip:10.0.0.0/8 destination.port:53 dns.question.type:A")
+    assert ecs == ask("/events", q="src_ip:10.0.0.0/8 dest_port:53 dns.rrtype:A")
+    assert ecs["total"] > 0
+
+
+def test_groupby_accounts_for_every_match(case, ask):
+    q = "event_type:(flow or alert) | groupby event_type, destination.port"
+    first = ask("/events/groups", q=q, limit=3)
+    groups = first["items"] + ask("/events/groups", q=q, cursor=first["next"])["items"]
+    assert (first["fields"], first["total"]) == (["event_type", "dest_port"], len(groups))
+    assert sum(group["count"] for group in groups) == ask("/events", q=q)["total"]
+    assert ask("/events", q=q)["total"] == case["counts"]["flow"] + case["counts"]["alert"]
+
+
+def test_an_export_holds_every_match(api, case, ask):
+    params = {"investigation": case["id"], "q": "event_type:dns"}
+    lines = api.get("/events/export", params=params).content.splitlines()
+    assert list(map(json.loads, lines)) == ask("/events", q="event_type:dns", limit=10_000)["items"]
+
+
+def test_cells_stay_text_in_a_spreadsheet(api, investigate):
+    urls = ["=cmd|' /C calc'!A0", " @SUM(1)", "-2+3", "\t=1", '/a;=1,"b"\r\né']
+    log = "".join(
+        json.dumps(
+            {"timestamp": "2024-05-01T12:00:00Z", "event_type": "http", "flow_id": 2**50 + n}
+            | {"dest_port": 80, "http": {"url": url}}
+        )
+        + "\n"
+        for n, url in enumerate(urls)
+    )
+    params = {"format": "csv", "columns": "http.url,port,flow_id", "order": "asc"}
+    params["investigation"] = investigate(api, log.encode(), "eve.json")["id"]
+    text = api.get("/events/export", params=params).content.decode("utf-8-sig")
+    header, *rows = csv.reader(io.StringIO(text, newline=""))
+    assert header == ["http.url", "src_port", "dest_port", "flow_id"]
+    assert [row[0] for row in rows] == [*(f"'{url}" for url in urls[:-1]), urls[-1]]
+    assert rows[0][1:] == ["", "80", f"'{2**50}"]
+
+
+def test_a_search_is_saved_for_everyone(api, shared_appliance):
+    new = {"name": " Web ", "query": "port:80", "columns": ["url.domain"]}
+    saved = api.post("/searches", json=new).json()
+    assert (saved["name"], saved["columns"]) == ("Web", ["http.hostname"])
+    assert api.post("/searches", json=new).status_code == 409
+    faulty = api.post("/searches", json={"name": "Other", "query": "prot:80"}).json()
+    assert (faulty["status"], faulty["column"]) == (400, 1)
+
+    changed = api.put(f"/searches/{saved['id']}", json=new | {"query": "port:81"}).json()
+    assert changed == saved | {"query": "port:81"}
+    assert shared_appliance.client("viewer").get("/searches").json()["items"] == [changed]
+    assert api.delete(f"/searches/{saved['id']}").status_code == 204
+    assert api.post("/searches", json=new).json()["id"] != saved["id"]

@@ -1,7 +1,6 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import quote
@@ -9,8 +8,10 @@ from urllib.parse import quote
 from msgspec import convert
 
 from linsang.client import uploading
+from linsang.client.alerts import Alerts
 from linsang.client.connection import Connection
 from linsang.client.errors import AnalysisError, LinsangError
+from linsang.client.flows import Flows
 from linsang.client.models import (
     Event,
     Investigation,
@@ -20,11 +21,13 @@ from linsang.client.models import (
     RuleHits,
     Sensor,
 )
+from linsang.client.operations import Operations
+from linsang.client.searches import Searches
+from linsang.client.selection import Time, selection
 
 DEFAULT_URL = "http://127.0.0.1:8700"
 
 File = str | os.PathLike[str]
-Time = datetime | str | None
 Progress = Callable[[str, float], None]
 """Hears a stage, `uploading` or an investigation's state, and how much of it is done, up to 1."""
 
@@ -33,7 +36,7 @@ def _unheard(stage: str, share: float) -> None:
     pass
 
 
-class Client:
+class Client(Alerts, Searches, Flows, Operations):
     """A Linsang server. What is left out comes from LINSANG_URL, LINSANG_TOKEN and LINSANG_CA.
 
     `ca` is a PEM file of certificates to trust. An upload or a wait outlasts a server that is away
@@ -90,8 +93,8 @@ class Client:
         limit: int | None = None,
     ) -> Iterator[Event]:
         """The matching events, fetched as they are needed. Without `investigation`, live ones."""
-        selection = _selection(query, investigation, start, end)
-        return self._connection.items("/events", selection | {"order": order}, limit)
+        params = selection(query, investigation, start, end)
+        return self._connection.items("/events", params | {"order": order}, limit)
 
     def count(
         self,
@@ -101,8 +104,8 @@ class Client:
         start: Time = None,
         end: Time = None,
     ) -> int:
-        selection = _selection(query, investigation, start, end)
-        return int(self.request("GET", "/events", params=selection | {"limit": 0})["total"])
+        params = selection(query, investigation, start, end)
+        return int(self.request("GET", "/events", params=params | {"limit": 0})["total"])
 
     def investigate(
         self,
@@ -190,8 +193,3 @@ def _path(investigation: str) -> str:
     if not investigation.strip("."):
         raise LinsangError(f"{investigation!r} is not an investigation's id.")
     return f"/investigations/{quote(investigation, safe='')}"
-
-
-def _selection(query: str, investigation: str | None, start: Time, end: Time) -> dict[str, Any]:
-    first, last = (at.isoformat() if isinstance(at, datetime) else at for at in (start, end))
-    return {"q": query, "investigation": investigation, "from": first, "to": last}

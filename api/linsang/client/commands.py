@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ import typer
 
 from linsang.client.api import DEFAULT_URL, Client, Progress
 from linsang.client.errors import AnalysisError, ApiError, LinsangError
-from linsang.client.terminal import as_json, event_line, investigation_lines, visible
+from linsang.client.terminal import as_json, event_line, group_line, investigation_lines, visible
 from linsang.flags import file_option, option
 
 app = typer.Typer()
@@ -80,6 +81,12 @@ def search(
         if count:
             print(client.count(text, investigation=investigation, start=start, end=end))
             return
+        if _is_grouped(text):
+            for group in client.groups(
+                text, investigation=investigation, start=start, end=end, limit=limit
+            ):
+                print(as_json(msgspec.to_builtins(group)) if json else group_line(group))
+            return
         for event in client.search(
             text,
             investigation=investigation,
@@ -89,6 +96,35 @@ def search(
             limit=limit,
         ):
             print(as_json(event) if json else event_line(event))
+
+
+@app.command()
+def tail(
+    query: Annotated[list[str] | None, typer.Argument(help="Left out, it matches all.")] = None,
+    limit: Annotated[int | None, option("--limit", "Stop after so many events.", min=0)] = None,
+    json: Json = False,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+    ca: Authority = None,
+) -> None:
+    """Print the live events that match as they arrive. None is missed if the server restarts."""
+    text = " ".join(query or [])
+    with _connected(url, token, ca, text) as client, suppress(KeyboardInterrupt):
+        events = client.stream(text)
+        print(f"Following {client.url}. Stop with Ctrl-C.", file=sys.stderr, flush=True)
+        for event in islice(events, limit):
+            print(as_json(event) if json else event_line(event), flush=True)
+
+
+def _is_grouped(query: str) -> bool:
+    if "|" not in query:
+        return False
+    from linsang_ingest.query import QueryError, pipe
+
+    try:
+        return bool(pipe.split(query)[1])
+    except QueryError:
+        return True  # The server says what is wrong, and may know more fields.
 
 
 @contextmanager

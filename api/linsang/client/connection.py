@@ -1,13 +1,17 @@
 """Requests, with every failure as one of the client's own exceptions."""
 
+import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from os import PathLike
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from linsang import __version__
 from linsang.client.errors import ApiError, LinsangError, UnreachableError
+
+if TYPE_CHECKING:
+    from httpx import Response
 
 T = TypeVar("T")
 
@@ -71,6 +75,34 @@ class Connection:
         if "html" in response.headers.get("content-type", ""):
             raise LinsangError(f"{self.url} answers with a web page, and not as Linsang's API.")
         return body
+
+    def open(self, path: str, params: dict[str, Any], **options: Any) -> "Response":
+        """GETs an answer that is read with `chunks`. The caller closes it."""
+        import httpx
+
+        given = {key: value for key, value in params.items() if value is not None}
+        request = self._http.build_request("GET", path, params=given, **options)
+        try:
+            response = self._http.send(request, stream=True)
+        except httpx.TransportError as error:
+            raise UnreachableError(f"Cannot reach {self.url}: {error}") from error
+        if response.is_success and "html" not in response.headers.get("content-type", ""):
+            return response
+        problem = None
+        with closing(response), suppress(ValueError):
+            problem = json.loads(b"".join(self.chunks(response)))
+        if response.is_success:
+            raise LinsangError(f"{self.url} answers with a web page, and not as Linsang's API.")
+        raise ApiError(response.status_code, problem if isinstance(problem, dict) else {})
+
+    @staticmethod
+    def chunks(response: "Response") -> Iterator[bytes]:
+        import httpx
+
+        try:
+            yield from response.iter_bytes()
+        except httpx.TransportError as error:
+            raise UnreachableError(f"The server's answer broke off: {error}") from error
 
     def patiently(self, attempt: Callable[[], T]) -> T:
         """Repeats something that is safe to repeat, for as long as a restart may take."""

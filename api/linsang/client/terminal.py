@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from linsang.client.models import Event, Investigation
+from linsang.client.searches import EventGroup
 
 _SUMMARIES = {
     "alert": ("alert.signature_id", "alert.signature"),
@@ -35,6 +36,11 @@ def event_line(event: Event) -> str:
         str(value) for path in _SUMMARIES.get(kind, ()) for value in _at(event, path.split("."))
     )
     return visible(f"{event.get('timestamp')}  {kind:<8} {ends}  {summary}".rstrip())
+
+
+def group_line(group: EventGroup) -> str:
+    values = "  ".join("-" if value is None else str(value) for value in group.values)
+    return visible(f"{group.count:>10,}  {values}")
 
 
 def investigation_lines(investigation: Investigation) -> Iterator[str]:

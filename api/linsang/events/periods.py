@@ -14,7 +14,7 @@ _LOST_PLUS = re.compile(r"(?<=:[0-9]{2})((?:\.[0-9]+)?) (?=[0-9]{2}:?[0-9]{2}$)"
 _MEANING = "ISO 8601, inclusive; UTC if it has no zone."
 
 
-def _period(
+def parse_period(
     start: Annotated[str | None, Query(alias="from", description=_MEANING)] = None,
     end: Annotated[str | None, Query(alias="to", description=_MEANING)] = None,
 ) -> tuple[int, int]:
@@ -34,4 +34,4 @@ def _time(parameter: str, text: str) -> int:
         ) from None
 
 
-Period = Annotated[tuple[int, int], Depends(_period)]
+Period = Annotated[tuple[int, int], Depends(parse_period)]

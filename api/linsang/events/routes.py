@@ -1,12 +1,23 @@
 from http import HTTPStatus
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Header, Query
+from fastapi.responses import StreamingResponse
 
 from linsang.accounts.callers import Viewer
+from linsang.events import export, marks, stream
+from linsang.events.departure import Cancellable
 from linsang.events.periods import Period
-from linsang.events.schemas import EventPage, FieldPage, Histogram, QueryProblem, TopValues
-from linsang.events.service import Events, describe_fields
+from linsang.events.schemas import (
+    EventGroups,
+    EventPage,
+    FieldPage,
+    Histogram,
+    QueryProblem,
+    TopValues,
+)
+from linsang.events.service import Events, describe_fields, parse_query, single_fields
 from linsang.paging import Cursor, Limit
 from linsang.problems import documented
 from linsang.routing import provided
@@ -18,13 +29,17 @@ router = APIRouter(
 )
 
 Service = Annotated[Events, provided(Events)]
+QueryText = Annotated[str, Query(description="A query; empty matches every event.")]
+
+_EXPORTS = {"ndjson": "application/x-ndjson", "csv": "text/csv"}
 
 
 def _selection(
     _: Viewer,
+    __: Cancellable,
     events: Service,
     period: Period,
-    q: Annotated[str, Query(description="A query; empty matches every event.")] = "",
+    q: QueryText = "",
     investigation: Annotated[
         str | None, Query(description="An investigation's id. Without it, live data.")
     ] = None,
@@ -66,6 +81,69 @@ def get_top_values(
 ) -> TopValues:
     """The commonest values of a field among the events that match."""
     return events.top(selection, field, limit)
+
+
+@router.get("/events/groups")
+def group_events(
+    selection: Selected,
+    events: Service,
+    q: QueryText = "",
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> EventGroups:
+    """Counts the events that match by the fields after `| groupby` in the query."""
+    return events.groups(selection, q, limit, cursor)
+
+
+@router.get(
+    "/events/export",
+    response_class=StreamingResponse,
+    responses={HTTPStatus.OK.value: {"content": {kind: {} for kind in _EXPORTS.values()}}},
+)
+def export_events(
+    selection: Selected,
+    events: Service,
+    format: Literal["ndjson", "csv"] = "ndjson",
+    columns: Annotated[str, Query(description="For CSV: fields, with commas between.")] = "",
+    order: Order = Order.DESCENDING,
+) -> StreamingResponse:
+    """Every event that matches, as a file. In CSV a cell that would be a formula starts with '."""
+    fields = single_fields(filter(str.strip, columns.split(","))) or export.USUAL_COLUMNS
+    later = events.pages(selection, order)
+    # The first page is read now, while a failure can still be the answer's status.
+    pages = chain([next(later)], later)
+    return StreamingResponse(
+        export.as_csv(pages, fields) if format == "csv" else export.as_ndjson(pages),
+        media_type=_EXPORTS[format],
+        headers={"Content-Disposition": f'attachment; filename="events.{format}"'},
+    )
+
+
+@router.get(
+    "/events/stream",
+    response_class=StreamingResponse,
+    responses={HTTPStatus.OK.value: {"content": {"text/event-stream": {}}}},
+)
+def stream_events(
+    _: Viewer,
+    events: Service,
+    q: QueryText = "",
+    last_event_id: Annotated[
+        str | None, Header(description="The last `id` that was received. Without it, from now.")
+    ] = None,
+    seconds: Annotated[
+        float, Query(ge=0, le=300, description="It ends after so long, and is to be resumed.")
+    ] = 300,
+) -> StreamingResponse:
+    """Live events as they arrive, as server-sent events: `id` is a cursor, `data` an EVE record."""
+    condition, now = parse_query(q), events.mark()
+    start = marks.read(last_event_id) if last_event_id else now
+    return StreamingResponse(
+        stream.follow(events, condition, start, seconds),
+        media_type="text/event-stream",
+        # The second keeps nginx from holding events back.
+        headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"},
+    )
 
 
 @router.get("/fields")

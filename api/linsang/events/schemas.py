@@ -39,6 +39,19 @@ class TopValues(Page[TopValue]):
     field: str
 
 
+class EventGroup(BaseModel):
+    values: list[str | int | bool | None] = Field(description="Null where the field is missing.")
+    count: int
+    first: datetime
+    last: datetime
+
+
+class EventGroups(Page[EventGroup]):
+    """The largest groups first."""
+
+    fields: list[str]
+
+
 class SearchField(BaseModel):
     name: str
     type: FieldType

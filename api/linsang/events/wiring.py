@@ -4,4 +4,5 @@ from linsang.services import Services
 
 
 def start(services: Services) -> None:
-    services.add(Events(services.store, services[Investigations]))
+    events = services.add(Events(services.store, services[Investigations]))
+    services.interrupts.append(events.stopping.set)

@@ -5,7 +5,7 @@ import re
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from linsang_ingest.fields import Field
-from linsang_ingest.query import terms
+from linsang_ingest.query import pipe, terms
 from linsang_ingest.query.errors import QueryError
 from linsang_ingest.query.terms import Bound, Term
 from linsang_ingest.query.tree import EVERYTHING, And, Condition, Not, Or, Wildcard
@@ -22,11 +22,12 @@ _WORD_PIECE = re.compile(r"\\(\W)|(.)", re.DOTALL)
 
 
 def parse(text: str) -> Condition:
-    """Raises `QueryError`. An empty query matches everything."""
-    if not text.strip():
-        return EVERYTHING
+    """Raises `QueryError`. An empty query matches everything, and `| groupby` selects nothing."""
     if len(text) > MAX_LENGTH:
         raise QueryError(f"A query may be at most {MAX_LENGTH:,} characters long.")
+    text, _ = pipe.split(text)
+    if not text.strip():
+        return EVERYTHING
     try:
         tree = _GRAMMAR.parse(text)
     except (UnexpectedCharacters, UnexpectedToken) as error:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linsang_ingest.fields import FIELDS
-from linsang_ingest.query import QueryError, parse
+from linsang_ingest.query import QueryError, parse, pipe
 from linsang_ingest.query.tree import EVERYTHING, And, Between, Matches, Not, Or, Wildcard
 
 TCP = Matches(FIELDS["proto"], ("tcp",))
@@ -107,3 +107,27 @@ PIECES = ["ip", "port", "timestamp", "proto", " or ", " TO ", "1", "::", *':()[]
 def test_any_text_is_a_query_or_a_query_error(text):
     with suppress(QueryError):
         assert parse(text) is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "condition", "fields"),
+    [
+        ("port:80 | groupby src_ip, sid", "port:80 ", ["src_ip", "alert.signature_id"]),
+        ("dns|GROUPBY proto", "dns", ["proto"]),
+        ("| groupby proto", "", ["proto"]),
+        ('"a | groupby b" || http.url:/x|y', '"a | groupby b" || http.url:/x|y', []),
+    ],
+)
+def test_a_pipe_ends_the_condition(text, condition, fields):
+    before, by = pipe.split(text)
+    assert (before, [field.name for field in by]) == (condition, fields)
+    assert parse(text) == parse(condition)
+
+
+@pytest.mark.parametrize(
+    ("text", "column"), [("a | sort b", 3), ("a | groupby", 3), ("a | groupby src_pi", 13)]
+)
+def test_a_fault_after_a_pipe_has_its_column(text, column):
+    with pytest.raises(QueryError) as fault:
+        parse(text)
+    assert fault.value.column == column

@@ -4,6 +4,7 @@ A condition on a repeated field holds if it holds for any of its values. A condi
 that an event lacks is false, so its negation is true. Strings compare without regard to case.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
@@ -63,7 +64,31 @@ class Between:
     high: int | None
 
 
-Condition = And | Or | Not | Exists | Is | Matches | Between
+Mark = Mapping[str, int]
+"""A point in the order in which live events arrive: for each part of a store, the number that its
+events were below. A part that it does not name had none."""
+
+
+@dataclass(frozen=True)
+class Arrived:
+    """The event had arrived by a mark."""
+
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class Listed:
+    """The event's values of some integer and address fields are among `entries`.
+
+    It must also have arrived by the entry's mark, if there is one. `None` is a missing value.
+    Thousands of entries cost about as much as one, which is not so for an `Or`.
+    """
+
+    fields: tuple[Field, ...]
+    entries: Mapping[tuple[int | None, ...], Mark | None]
+
+
+Condition = And | Or | Not | Exists | Is | Matches | Between | Arrived | Listed
 
 EVERYTHING = And(())
 NOTHING = Or(())

@@ -5,15 +5,15 @@ A store has one space for live data and one for each investigation. Times are mi
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from linsang_ingest import times
 from linsang_ingest.fields import Field
-from linsang_ingest.query.tree import EVERYTHING, Condition
+from linsang_ingest.query.tree import EVERYTHING, Condition, Mark
 from linsang_ingest.sources import Batch
 from linsang_ingest.stores.upkeep import Upkeep
 
@@ -60,6 +60,34 @@ class Ranking:
     distinct: int
     values: list[tuple[Value, int]]
     """The commonest values with their numbers of events; ties in the order of the values."""
+
+
+GroupOrder = Literal["count", "latest"] | Field | tuple[Field, ...]
+"""Which groups come first: the largest, the last seen, or the highest in some sums together."""
+
+
+@dataclass(frozen=True)
+class Group:
+    values: tuple[Value | None, ...]
+    count: int
+    first: int
+    last: int
+    sums: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Groups:
+    total: int
+    rows: list[Group]
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A live event, and its place in the terms of a `Mark`."""
+
+    part: str
+    number: int
+    event: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -136,6 +164,33 @@ class Store(Protocol):
 
         All other events come last, under `None`. `by` is not a repeated field.
         """
+
+    def group(
+        self,
+        selection: Selection,
+        by: Sequence[Field],
+        sums: Sequence[Field] = (),
+        order: GroupOrder = "count",
+        limit: int = 100,
+        offset: int = 0,
+    ) -> Groups:
+        """Events by their values of `by`; ties in the order of the values, a missing one last.
+
+        An event counts under each distinct value of a repeated field.
+        """
+
+    def scan(self, selection: Selection, fields: Sequence[Field]) -> Iterator[tuple[Any, ...]]:
+        """Just those values of every event, by time, in constant memory.
+
+        A time is microseconds, an address text, and a missing value `None`. A repeated field
+        gives a tuple of its distinct values, in no order.
+        """
+
+    def mark(self) -> Mark:
+        """The present point in the order of arrival. Every live event before it can be found."""
+
+    def arrivals(self, condition: Condition, since: Mark, until: Mark, limit: int) -> list[Arrival]:
+        """The first live events between two marks that meet a condition, each part's in order."""
 
     def rejected(self, investigation: str | None, limit: int) -> list[Rejection]: ...
 

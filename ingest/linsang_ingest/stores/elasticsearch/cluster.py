@@ -14,6 +14,7 @@ import msgspec
 
 from linsang_ingest.services import Connection
 from linsang_ingest.stores import StoreError, UnavailableError
+from linsang_ingest.stores.cancellation import CURRENT
 
 _CONNECT_SECONDS = 5
 _REQUEST_SECONDS = 120
@@ -72,13 +73,17 @@ class Cluster:
         **parameters: str,
     ) -> Any:
         """`body` is sent as JSON."""
+        headers = {"Content-Type": "application/json"}
+        if caller := CURRENT.get():
+            # By this the request is found among the cluster's tasks, to be cancelled.
+            headers["X-Opaque-Id"] = caller.id
         response = self._send(
             method,
             path,
             seconds,
             params=parameters,
             content=None if body is None else msgspec.json.encode(body),
-            headers={"Content-Type": "application/json"},
+            headers=headers,
         )
         return self._read(response, list if path.startswith("/_cat") else dict)
 

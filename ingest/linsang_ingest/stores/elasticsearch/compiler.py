@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from ipaddress import IPv6Address
 from typing import Any, assert_never
 
 from linsang_ingest import addresses, times
 from linsang_ingest.fields import FIELDS, Field, FieldType
 from linsang_ingest.query.tree import (
     And,
+    Arrived,
     Between,
     Condition,
     Exists,
     Is,
+    Listed,
     Matches,
     Not,
     Or,
@@ -29,6 +32,24 @@ _LIMITS = {
     FieldType.TIME: (times.EARLIEST, mappings.LATEST_NANOS),
 }
 _ESCAPES = str.maketrans({char: f"\\{char}" for char in "*?\\"})
+
+# A script is one clause, however many entries and indices there are.
+_LISTED = """
+String key = '';
+for (String name : params.fields) {
+    key += (doc.containsKey(name) && doc[name].size() > 0 ? doc[name].value.toString() : '') + '|';
+}
+if (!params.entries.containsKey(key)) return false;
+def below = params.entries[key];
+if (below == null) return true;
+def place = params.places[doc['_index'].value];
+return place != null && doc['_seq_no'].value < below[place];
+"""
+
+
+def index_of(part: str) -> str:
+    """A mark's part is `NAME/UUID`, as an index that is made again counts from 0 again."""
+    return part.partition("/")[0]
 
 
 def compile_selection(selection: Selection) -> Query:
@@ -53,6 +74,10 @@ def _compile(condition: Condition) -> Query:
             return _match(mappings.matched_name(field), pattern)
         case Between(field, low, high):
             return _range(field, low, high)
+        case Arrived(mark):
+            return _listed(Listed((), {(): mark}))
+        case Listed():
+            return _listed(condition)
         case _:
             assert_never(condition)
 
@@ -69,6 +94,33 @@ def _any_of(queries: Iterable[Query]) -> Query:
             clauses.append(query)
     clauses += [{"terms": {name: listed}} for name, listed in values.items()]
     return {"bool": {"should": clauses, "minimum_should_match": 1}}
+
+
+def _listed(listed: Listed) -> Query:
+    if not listed.entries:
+        return _NOTHING
+    parts = sorted({part for mark in listed.entries.values() for part in mark or ()})
+    entries = {
+        "".join(f"{text}|" for text in map(_as_in_scripts, listed.fields, values)): (
+            None if mark is None else [mark.get(part, 0) for part in parts]
+        )
+        for values, mark in listed.entries.items()
+    }
+    parameters = {
+        "fields": [field.name for field in listed.fields],
+        "entries": entries,
+        "places": {index_of(part): place for place, part in enumerate(parts)},
+    }
+    return {"script": {"script": {"source": _LISTED, "params": parameters}}}
+
+
+def _as_in_scripts(field: Field, value: int | None) -> str:
+    if value is None:
+        return ""
+    if field.type is FieldType.IP:
+        address = IPv6Address(value)
+        return str(address.ipv4_mapped or address)
+    return str(value)
 
 
 def _match(name: str, pattern: tuple[str | Wildcard, ...]) -> Query:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from linsang_ingest.stores import StoreError
+from linsang_ingest.stores.cancellation import CURRENT, interruptible
 from linsang_ingest.stores.elasticsearch.cluster import BusyError, Cluster
 
 _PAUSES_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.6)
@@ -12,6 +14,20 @@ _BUCKETS_AT_ONCE = 10_000
 
 
 def search(cluster: Cluster, target: str, **body: object) -> Any:
+    caller = CURRENT.get()
+    with interruptible(lambda: _cancel(cluster, caller.id) if caller else None):
+        return _search(cluster, target, body)
+
+
+def _cancel(cluster: Cluster, caller: str) -> None:
+    with suppress(StoreError):
+        running = cluster.request("GET", "/_tasks", actions="*/search", group_by="none")
+        for task in running.get("tasks", []):
+            if task.get("headers", {}).get("X-Opaque-Id") == caller:
+                cluster.request("POST", f"/_tasks/{task['node']}:{task['id']}/_cancel")
+
+
+def _search(cluster: Cluster, target: str, body: object) -> Any:
     whole = {"ignore_unavailable": "true", "allow_partial_search_results": "false"}
     # A search fails for the moment in which a new index has no shard yet.
     for pause in _PAUSES_SECONDS:
@@ -22,12 +38,17 @@ def search(cluster: Cluster, target: str, **body: object) -> Any:
 
 
 def buckets(
-    cluster: Cluster, target: str, query: object, sources: Mapping[str, object]
+    cluster: Cluster,
+    target: str,
+    query: object,
+    sources: Mapping[str, object],
+    figures: Mapping[str, object] | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Every combination of the sources' values, with its exact count, in the values' order."""
     composite = {"size": _BUCKETS_AT_ONCE, "sources": [{n: s} for n, s in sources.items()]}
+    wanted = {"all": {"composite": composite, "aggs": figures or {}}}
     while True:
-        found = search(cluster, target, query=query, size=0, aggs={"all": {"composite": composite}})
+        found = search(cluster, target, query=query, size=0, aggs=wanted)
         page = found.get("aggregations", {}).get("all", {"buckets": []})
         yield from page["buckets"]
         if len(page["buckets"]) < _BUCKETS_AT_ONCE:

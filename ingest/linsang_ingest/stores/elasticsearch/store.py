@@ -10,11 +10,16 @@ from typing import Annotated, Any
 
 import msgspec
 
-from linsang_ingest.fields import Field
+from linsang_ingest import times
+from linsang_ingest.fields import Field, FieldType
+from linsang_ingest.query.tree import Condition, Mark
 from linsang_ingest.services import Connection
 from linsang_ingest.sources import Batch
 from linsang_ingest.stores import (
+    Arrival,
     CursorError,
+    GroupOrder,
+    Groups,
     Order,
     Ranking,
     Rejection,
@@ -25,9 +30,9 @@ from linsang_ingest.stores import (
     Tally,
     Value,
 )
-from linsang_ingest.stores.elasticsearch import documents, mappings, searching, sink
+from linsang_ingest.stores.elasticsearch import documents, grouping, mappings, searching, sink
 from linsang_ingest.stores.elasticsearch.cluster import Cluster
-from linsang_ingest.stores.elasticsearch.compiler import compile_selection
+from linsang_ingest.stores.elasticsearch.compiler import compile_selection, index_of
 from linsang_ingest.stores.elasticsearch.indices import Indices
 from linsang_ingest.stores.elasticsearch.spans import Spans
 from linsang_ingest.stores.elasticsearch.upkeep import ElasticsearchUpkeep
@@ -38,6 +43,7 @@ _COMMONEST_FIRST = [{"_count": "desc"}, {"_key": "asc"}]
 # Events of one time are in one index, where `_seq_no` is their order of arrival in a shard. The
 # identity settles ties between shards.
 _SORT_KEYS = ("timestamp", "_seq_no", "linsang.id")
+_ROWS_AT_ONCE = 10_000
 _CHECK_SECONDS = 5
 _Long = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 _read_sort_values = msgspec.json.Decoder(tuple[_Long, _Long, str | None]).decode
@@ -51,6 +57,7 @@ class ElasticsearchStore:
         self._cluster = Cluster(connection)
         self._spans = Spans(self._cluster, self._indices)
         self._prepared = False
+        self._searchable: Mark = {}
         self.upkeep = ElasticsearchUpkeep(self._cluster, self._indices, self._spans)
 
     def check(self) -> None:
@@ -169,6 +176,69 @@ class ElasticsearchStore:
             counts[None] = rest
         return counts
 
+    def group(
+        self,
+        selection: Selection,
+        by: Sequence[Field],
+        sums: Sequence[Field] = (),
+        order: GroupOrder = "count",
+        limit: int = 100,
+        offset: int = 0,
+    ) -> Groups:
+        self._prepare()
+        target = self._indices.searched(selection.investigation)
+        query = compile_selection(selection)
+        return grouping.group(self._cluster, target, query, by, sums, order, limit, offset)
+
+    def scan(self, selection: Selection, fields: Sequence[Field]) -> Iterator[tuple[Any, ...]]:
+        page: dict[str, object] = {
+            "size": _ROWS_AT_ONCE,
+            "sort": _SORT_KEYS,
+            "_source": False,
+            "docvalue_fields": list({field.name for field in fields}),
+        }
+        while True:
+            hits = self._select(selection, **page)["hits"]["hits"]
+            for hit in hits:
+                found = hit.get("fields", {})
+                yield tuple(_scanned(field, found.get(field.name, ())) for field in fields)
+            if len(hits) < _ROWS_AT_ONCE:
+                return
+            page["search_after"] = hits[-1]["sort"]
+
+    def mark(self) -> Mark:
+        self._prepare()
+        mark = {
+            f"{name}/{identity[:6]}": end
+            for name, identity, end in self.upkeep.checkpoints()
+            if self._indices.kind_of(name) == "live"
+        }
+        grown = [part for part, end in mark.items() if self._searchable.get(part) != end]
+        if grown:
+            target = index_of(grown[0]) if len(grown) == 1 else self._indices.searched(None)
+            self._cluster.request("POST", f"/{target}/_refresh", ignore_unavailable="true")
+        self._searchable = mark
+        return mark
+
+    def arrivals(self, condition: Condition, since: Mark, until: Mark, limit: int) -> list[Arrival]:
+        query = compile_selection(Selection(condition=condition))
+        found: list[Arrival] = []
+        for part, end in sorted(until.items()):
+            start = since.get(part, 0)
+            if start < end and len(found) < limit:
+                new = {"range": {"_seq_no": {"gte": start, "lt": end}}}
+                hits = self._search(
+                    index_of(part),
+                    query={"bool": {"filter": [new, query]}},
+                    sort=["_seq_no"],
+                    size=limit - len(found),
+                )["hits"]["hits"]
+                found += [
+                    Arrival(part, hit["sort"][0], documents.to_record(hit["_source"]))
+                    for hit in hits
+                ]
+        return found
+
     def rejected(self, investigation: str | None, limit: int) -> list[Rejection]:
         live = investigation is None
         found = self._search(
@@ -229,6 +299,14 @@ class ElasticsearchStore:
     def _search(self, target: str, **body: object) -> Any:
         self._prepare()
         return searching.search(self._cluster, target, **body)
+
+
+def _scanned(field: Field, values: Sequence[Any]) -> object:
+    if field.type is FieldType.TIME:
+        values = [times.parse(value) for value in values]
+    if field.repeated:
+        return tuple(set(values))
+    return values[0] if values else None
 
 
 def _write_cursor(sort_values: object) -> str:

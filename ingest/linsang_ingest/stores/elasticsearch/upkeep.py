@@ -32,7 +32,7 @@ class ElasticsearchUpkeep:
         self._spans = spans
 
     def arrivals(self, marks: Mapping[str, int]) -> Iterator[Arrivals]:
-        for name, segment, end in sorted(self._checkpoints()):
+        for name, segment, end in sorted(self.checkpoints()):
             start = marks.get(segment, 0)
             if start >= end:
                 continue
@@ -96,7 +96,7 @@ class ElasticsearchUpkeep:
         )
         return found
 
-    def _checkpoints(self) -> Iterator[tuple[str, str, int]]:
+    def checkpoints(self) -> Iterator[tuple[str, str, int]]:
         """Each live index's name, identity, and the number that its settled documents are below."""
         kept = "uuid", "shards.*.seq_no.global_checkpoint"
         prefix = self._indices.prefix

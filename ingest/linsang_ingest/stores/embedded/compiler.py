@@ -1,5 +1,6 @@
 """Compiles a condition to SQL. Whatever came from a query is bound, never spliced in."""
 
+import json
 from collections.abc import Callable
 from typing import assert_never
 
@@ -7,10 +8,12 @@ from linsang_ingest import times
 from linsang_ingest.fields import FIELDS, Field, FieldType
 from linsang_ingest.query.tree import (
     And,
+    Arrived,
     Between,
     Condition,
     Exists,
     Is,
+    Listed,
     Matches,
     Not,
     Or,
@@ -30,6 +33,10 @@ _ORDERED: dict[FieldType, tuple[int, int, Callable[[int], object]]] = {
     ),
 }
 _LIKE_SPECIALS = frozenset("%_\\")
+_NO_BOUND = 2**63 - 1
+
+PART = "embedded"
+"""Lines are numbered across all segments, so a mark has only this part."""
 
 
 class Filter:
@@ -63,6 +70,10 @@ class Filter:
                 return self._test(field, self._match(pattern))
             case Between(field, low, high):
                 return self._test(field, self._range(field.type, low, high))
+            case Arrived(mark):
+                return f"arrival < {self._bind(mark.get(PART, 0))}"
+            case Listed():
+                return self._listed(condition)
             case _:
                 assert_never(condition)
 
@@ -72,6 +83,29 @@ class Filter:
         if field.repeated:
             return f"len(list_filter({value}, lambda each: {test.format('each')})) > 0"
         return test.format(value)
+
+    def _listed(self, listed: Listed) -> str:
+        """A join on the values as one text. The entries go as JSON, as a list is slow to bind."""
+        addresses = [field.type is FieldType.IP for field in listed.fields]
+        key = ", '|', ".join(
+            ("hex({})" if address else "{}").format(columns.read(field, self._columns))
+            for field, address in zip(listed.fields, addresses, strict=True)
+        )
+        entries = [
+            {
+                "key": "|".join(
+                    "" if value is None else format(value, "032X" if address else "d")
+                    for value, address in zip(values, addresses, strict=True)
+                ),
+                "below": _NO_BOUND if mark is None else mark.get(PART, 0),
+            }
+            for values, mark in listed.entries.items()
+        ]
+        if not entries:
+            return "false"
+        shape = '[{"key": "VARCHAR", "below": "BIGINT"}]'
+        rows = f"SELECT unnest(from_json({self._bind(json.dumps(entries))}, '{shape}')) AS entry"
+        return f"arrival < (SELECT max(entry.below) FROM ({rows}) WHERE entry.key = concat({key}))"
 
     def _match(self, pattern: tuple[str | Wildcard, ...]) -> str:
         # DuckDB turns a LIKE of only literals and `%` into substring searches. For any other it
@@ -91,6 +125,12 @@ class Filter:
         if low == high:
             return f"{{}} = {self._bind(parameter(low))}"
         return f"{{}} BETWEEN {self._bind(parameter(low))} AND {self._bind(parameter(high))}"
+
+
+def plain(field: Field, table_columns: frozenset[str]) -> str:
+    """SQL for a field's value, with a time as microseconds."""
+    value = columns.read(field, table_columns)
+    return f"epoch_us({value})" if field.type is FieldType.TIME else value
 
 
 def _is_plain(part: str | Wildcard) -> bool:

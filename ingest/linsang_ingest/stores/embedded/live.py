@@ -26,12 +26,16 @@ class LiveSink(SegmentSink):
         self.segment_limit = 1 << 30
         super().__init__(segments, self._files)
         self._read_note()
+        self.settled = self._arrivals
+        """No line will be stored under a lower number. Reading it never waits for a batch."""
 
     def append(self, batch: Batch) -> Tally:
         with self._lock:
             if last := next(reversed(self.written), None):
                 self._cut_if_large(self._files.period_at(last))
-            return super().append(batch)
+            tally = super().append(batch)
+            self.settled = self._arrivals
+            return tally
 
     def remove(self, path: Path, last_look: Callable[[], None]) -> None:
         with self._lock:

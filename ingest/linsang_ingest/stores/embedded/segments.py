@@ -17,6 +17,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from linsang_ingest.stores import StoreError
+from linsang_ingest.stores.cancellation import interruptible
 from linsang_ingest.stores.embedded.columns import COLUMNS, MACROS, column_name, column_type
 
 FORMAT = 1
@@ -72,6 +73,8 @@ class Segments:
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
                 "memory_limit": f"{memory_limit}B",
+                # Else each batch's memory goes back to the kernel, to be faulted in again.
+                "allocator_flush_threshold": "512MB",
                 "temp_directory": str(scratch / "spill"),
             }
         )
@@ -88,7 +91,10 @@ class Segments:
         with self._changed:
             connection = self._database.cursor()
         try:
-            yield connection
+            with interruptible(connection.interrupt):
+                yield connection
+        except duckdb.InterruptException as error:
+            raise StoreError("The search was cancelled.") from error
         except duckdb.OperationalError as error:
             if "invalidated" in str(error):
                 with self._changed:

@@ -10,16 +10,22 @@ import shutil
 import threading
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from linsang_ingest.allocator import keep_freed_memory
 from linsang_ingest.fields import Field, FieldType
+from linsang_ingest.query.tree import Condition, Mark
 from linsang_ingest.stores import (
+    Arrival,
     CursorError,
+    GroupOrder,
+    Groups,
     Order,
     Ranking,
     Rejection,
@@ -28,9 +34,8 @@ from linsang_ingest.stores import (
     Sink,
     Value,
 )
-from linsang_ingest.stores.embedded import columns
-from linsang_ingest.stores.embedded.allocator import keep_freed_memory
-from linsang_ingest.stores.embedded.compiler import Filter
+from linsang_ingest.stores.embedded import columns, grouping
+from linsang_ingest.stores.embedded.compiler import PART, Filter, plain
 from linsang_ingest.stores.embedded.live import LiveSink
 from linsang_ingest.stores.embedded.segments import Segment, Segments
 from linsang_ingest.stores.embedded.sink import SegmentSink
@@ -38,6 +43,7 @@ from linsang_ingest.stores.embedded.spaces import HourlyFiles, OneFile, Space
 from linsang_ingest.stores.embedded.upkeep import EmbeddedUpkeep
 
 _TIME = 'epoch_us("timestamp")'
+_ROWS_AT_ONCE = 10_000
 _CURSOR = re.compile(r"([0-9]{1,18})_([0-9]{1,18})")
 _INVESTIGATION = re.compile(r"[0-9A-Za-z_-]+")
 
@@ -152,6 +158,64 @@ class EmbeddedStore:
             labelled[None] = counts[None]
         return labelled
 
+    def group(
+        self,
+        selection: Selection,
+        by: Sequence[Field],
+        sums: Sequence[Field] = (),
+        order: GroupOrder = "count",
+        limit: int = 100,
+        offset: int = 0,
+    ) -> Groups:
+        with self._segments.connect() as connection:
+            return grouping.group(connection, self._scan(selection), by, sums, order, limit, offset)
+
+    def scan(self, selection: Selection, fields: Sequence[Field]) -> Iterator[tuple[Any, ...]]:
+        readers = [(n, read) for n, read in enumerate(map(_reader, fields)) if read]
+        with self._segments.connect() as connection:
+            for segment, where in self._scan(selection):
+                connection.execute(
+                    f"""SELECT {", ".join(plain(field, segment.columns) for field in fields)}
+                        FROM {segment.db}.events WHERE {where.sql} ORDER BY "timestamp", arrival""",
+                    where.parameters,
+                )
+                while rows := connection.fetchmany(_ROWS_AT_ONCE):
+                    by_column: list[Any] = list(zip(*rows, strict=True))
+                    for n, read in readers:
+                        by_column[n] = map(read, by_column[n])
+                    yield from zip(*by_column, strict=True)
+
+    def mark(self) -> Mark:
+        return {PART: self.live().settled}
+
+    def arrivals(self, condition: Condition, since: Mark, until: Mark, limit: int) -> list[Arrival]:
+        start, end = since.get(PART, 0), until.get(PART, 0)
+        found: list[Arrival] = []
+        if start >= end:
+            return found
+        written = self.live().written.copy()
+        with self._segments.connect() as connection:
+            for period in self._live.periods():
+                # The segment that is being written is out of `written` for a moment.
+                if written.get(period.path, end) <= start:
+                    continue
+                with self._segments.use(period.path) as segment:
+                    if segment is None:
+                        continue
+                    where = Filter(Selection(condition=condition), segment.columns)
+                    keys = connection.execute(
+                        f"""SELECT {_TIME}, arrival FROM {segment.db}.events
+                            WHERE arrival >= $start AND arrival < $end AND {where.sql}
+                            ORDER BY arrival LIMIT $limit""",
+                        where.parameters | {"start": start, "end": end, "limit": limit},
+                    ).fetchall()
+                    events = _fetch(connection, segment, keys)
+                found += [Arrival(PART, n, e) for (_, n), e in zip(keys, events, strict=True)]
+                found = sorted(found, key=lambda arrival: arrival.number)[:limit]
+                if found and len(found) == limit:
+                    end = found[-1].number
+        return found
+
     def rejected(self, investigation: str | None, limit: int) -> list[Rejection]:
         found: list[Rejection] = []
         with self._segments.connect() as connection:
@@ -210,6 +274,16 @@ class EmbeddedStore:
             "SELECT value, sum(events) FROM counts GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", [limit]
         )
         return distinct, ranked.fetchall()
+
+
+def _reader(field: Field) -> Callable[[Any], Any] | None:
+    """From what DuckDB returns to what `scan` gives, where they differ."""
+    spell: Callable[[Any], Any] = lambda value: value  # noqa: E731
+    if field.type is FieldType.IP:
+        spell = lru_cache(1 << 16)(partial(columns.to_value, kind=FieldType.IP))
+    if field.repeated:
+        return lambda values: tuple(map(spell, set(values or ()) - {None}))
+    return (lambda value: value and spell(value)) if field.type is FieldType.IP else None
 
 
 def _beyond(cursor: str | None, order: Order) -> str:
