@@ -13,6 +13,8 @@ from linsang.sensors.schemas import Sensor, SensorState
 from linsang.sensors.service import Sensors
 from linsang.wording import counted, sized
 
+WELL_STATES = (SensorState.RUNNING, SensorState.STARTING)
+
 _LAG_SECONDS = 15
 """Longer than another indexer takes to step in for one that was killed."""
 _UNHEARD_SECONDS = 60
@@ -51,11 +53,11 @@ class Diagnosis:
 
 
 def _sensors(reports: Sequence[Sensor], unheard: Mapping[str, float]) -> Stage:
-    well = (SensorState.RUNNING, SensorState.STARTING)
+
     faults = [
         f"The sensor {r.name} is {r.state}{f': {r.problem}' if r.problem else '.'}"
         for r in reports
-        if r.state not in well
+        if r.state not in WELL_STATES
     ]
     enrolled = {report.name for report in reports}
     others = {n: age for n, age in unheard.items() if n not in enrolled and age < RETIRED_SECONDS}

@@ -21,11 +21,16 @@ _OF_WORKERS = (
     "decoder.bytes",
     "detect.alert",
     "flow.total",
+    "tcp.reassembly_gap",
     "linsang.cpu_ms",
 )
 _IN_TOTAL = (
     *_OF_WORKERS,
     "flow.active",
+    "flow.get_used",
+    "tcp.reassembly_memuse",
+    "tcp.segment_memcap_drop",
+    "defrag.max_frags_reached",
     "linsang.interface_drops",
     "linsang.events_made",
     "linsang.events_lost",

@@ -10,7 +10,7 @@ from linsang.accounts.callers import Admin, Analyst, Viewer
 from linsang.paging import Cursor, Limit
 from linsang.problems import ProblemError
 from linsang.routing import bodies_up_to, provided
-from linsang.sensors import agent_routes
+from linsang.sensors import agent_routes, performance
 from linsang.sensors.enrolment import Enrolments
 from linsang.sensors.history import SAMPLES
 from linsang.sensors.schemas import (
@@ -18,6 +18,7 @@ from linsang.sensors.schemas import (
     EnrolmentToken,
     History,
     NewEnrolmentToken,
+    Performance,
     Sensor,
     SensorPage,
 )
@@ -64,6 +65,23 @@ def get_sensor_history(
 ) -> History:
     """Up to an hour of counters, in total and for each worker, since the server started."""
     return sensors.history(name, limit)
+
+
+@_people.get("/sensors/{name}/performance")
+def get_sensor_performance(
+    _: Viewer,
+    sensors: Service,
+    name: str,
+    limit: Annotated[int, Query(ge=1, le=SAMPLES, description="The newest so many.")] = SAMPLES,
+) -> Performance:
+    """Its history as rates, in total and for each worker, and its use of each budget."""
+    sensor = sensors.get(name)
+    samples = sensors.history(name, max(limit + 1, performance.RECENT_SAMPLES)).samples
+    return Performance(
+        recent=performance.recent(sensor, samples),
+        moments=performance.moments(samples[-limit - 1 :]),
+        budgets=performance.budgets(sensor),
+    )
 
 
 @_people.get(

@@ -57,6 +57,45 @@ class History(BaseModel):
     samples: list[Sample] = Field(description="Oldest first.")
 
 
+class Rates(BaseModel):
+    """Each is a number a second."""
+
+    bits: float
+    packets: float
+    flows: float
+    ring_drops: float
+    reassembly_gaps: float
+    cpu: float = Field(description="Cores in use: 1 is one core, all of the time.")
+
+
+class Moment(BaseModel):
+    """The time from one sample to the next."""
+
+    start: datetime
+    end: datetime
+    total: Rates
+    workers: dict[str, Rates]
+    interface_drops: float = Field(description="A second.")
+    resident_bytes: int
+    reassembly_bytes: int
+
+
+class Budget(BaseModel):
+    name: str
+    setting: str = Field(description="What sets its limit.")
+    used: int | None = Field(description="In bytes. Null if the engine does not say.")
+    limit: int | None = Field(description="In bytes. Null if the engine does not say.")
+    overruns: int = Field(description="How often it had no room, since the engine started.")
+
+
+class Performance(BaseModel):
+    recent: Moment | None = Field(description="The last minute. Null unless it is capturing.")
+    moments: list[Moment] = Field(
+        description="Oldest first. Where one does not start as the last ended, there is a gap."
+    )
+    budgets: list[Budget]
+
+
 class NewEnrolmentToken(BaseModel):
     uses: int = Field(default=1, ge=1, le=10_000, description="How many sensors it may enrol.")
     hours: int = Field(default=24, ge=1, le=24 * 366, description="How long it lasts.")
