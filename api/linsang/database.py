@@ -78,6 +78,8 @@ class Database:
             # Transactions are begun by `read` and `write`, not by the driver.
             connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
             max_overflow=-1,
+            # An error would otherwise carry the row, and so its secrets, into the log.
+            hide_parameters=True,
         )
         event.listen(self._engine, "connect", _configure)
         try:

@@ -1,0 +1,83 @@
+"""Delivers the messages that wait: each channel's in order, and no channel behind another.
+
+A message may arrive twice, if the server dies between sending it and noting that. Its id tells.
+"""
+
+from datetime import timedelta
+from threading import Thread
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from linsang.database import Database, now
+from linsang.notifications import transports
+from linsang.notifications.messages import Message
+from linsang.notifications.models import ChannelRow, DeliveryRow
+from linsang.notifications.schemas import DeliveryState
+
+_LONGEST_PAUSE = timedelta(minutes=10)
+_PATIENCE = timedelta(days=1)
+_KEPT = 1000
+"""Finished deliveries of each channel."""
+_STOP_SECONDS = 2
+
+
+class Courier:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._rounds: dict[int, Thread] = {}
+
+    def dispatch(self) -> None:
+        self._rounds = {id: thread for id, thread in self._rounds.items() if thread.is_alive()}
+        oldest = (
+            select(func.min(DeliveryRow.id))
+            .filter_by(state=DeliveryState.PENDING)
+            .group_by(DeliveryRow.channel_id)
+        )
+        due = select(DeliveryRow, ChannelRow).join(ChannelRow).where(DeliveryRow.id.in_(oldest))
+        with self._database.read() as db:
+            found = db.execute(due.where(DeliveryRow.next_attempt_at <= now())).all()
+        for delivery, channel in found:
+            if channel.id not in self._rounds:
+                arguments = (channel, delivery)
+                thread = Thread(target=self._deliver, args=arguments, name="Courier", daemon=True)
+                self._rounds[channel.id] = thread
+                thread.start()
+
+    def close(self) -> None:
+        for thread in self._rounds.values():
+            thread.join(_STOP_SECONDS)
+
+    def _deliver(self, channel: ChannelRow, delivery: DeliveryRow) -> None:
+        error = attempt(channel, Message.model_validate(delivery.message))
+        with self._database.write() as db:
+            row = db.get(DeliveryRow, delivery.id)
+            if row is None or (error and row.state is not DeliveryState.PENDING):
+                return
+            row.attempts += 1
+            if error and not error.lasting and now() - row.created_at < _PATIENCE:
+                pause = timedelta(seconds=2 ** min(row.attempts, 20))
+                row.error, row.next_attempt_at = str(error), now() + min(pause, _LONGEST_PAUSE)
+            else:
+                finish(db, row, error)
+
+
+def attempt(channel: ChannelRow, message: Message) -> transports.DeliveryError | None:
+    destination = transports.read_destination(channel.destination)
+    try:
+        transports.send(destination, channel.signing_secret, message)
+    except transports.DeliveryError as error:
+        return error
+    return None
+
+
+def finish(db: Session, row: DeliveryRow, error: Exception | str | None) -> None:
+    row.state = DeliveryState.FAILED if error else DeliveryState.DELIVERED
+    row.error, row.next_attempt_at = str(error) if error else None, None
+    surplus = (
+        select(DeliveryRow.id)
+        .where(DeliveryRow.channel_id == row.channel_id, DeliveryRow.state != DeliveryState.PENDING)
+        .order_by(DeliveryRow.id.desc())
+        .offset(_KEPT)
+    )
+    db.execute(delete(DeliveryRow).where(DeliveryRow.id.in_(surplus)))
