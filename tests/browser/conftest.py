@@ -85,7 +85,7 @@ def page(visitor, server):
     else:
         answer = visitor.request.post("/api/v1/session", data=ADMIN)
     assert answer.ok, answer.text()
-    visitor.goto("/")
+    visitor.goto("/investigations")
     expect(visitor.get_by_role("heading", name="Investigations", exact=True)).to_be_visible()
     return visitor
 

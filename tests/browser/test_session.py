@@ -22,7 +22,7 @@ def test_the_printed_link_sets_up_the_first_admin_who_can_sign_out_and_in(visito
     visitor.goto(f"/setup#secret={server.setup_secret}")
     expect(visitor.get_by_label("Set-up secret")).to_have_value(server.setup_secret)
     create_admin(visitor, **admin)
-    expect(visitor).to_have_url("/investigations")
+    expect(visitor).to_have_url("/")
 
     button(visitor, admin["username"]).click()
     visitor.get_by_role("menuitem", name="Sign out").click()
@@ -35,7 +35,7 @@ def test_the_printed_link_sets_up_the_first_admin_who_can_sign_out_and_in(visito
     expect(visitor).to_have_url("/rules?q=dns")
 
     visitor.goto("/setup")
-    expect(visitor).to_have_url("/investigations")
+    expect(visitor).to_have_url("/")
 
 
 def test_set_up_says_what_is_wrong_and_takes_a_pasted_secret(visitor, server, admin, provoked):
@@ -49,7 +49,7 @@ def test_set_up_says_what_is_wrong_and_takes_a_pasted_secret(visitor, server, ad
 
     visitor.get_by_label("Set-up secret").fill(f" {server.setup_secret} ")
     create_admin(visitor, **admin)
-    expect(visitor).to_have_url("/investigations")
+    expect(visitor).to_have_url("/")
 
 
 def test_an_ended_session_returns_to_the_same_view(page, admin, provoked):
@@ -83,7 +83,7 @@ def test_signing_in_never_leads_off_the_console(page, admin):
     page.context.clear_cookies()
     page.goto("/sign-in?next=//127.0.0.1/elsewhere")
     sign_in(page, **admin)
-    expect(page).to_have_url("/investigations")
+    expect(page).to_have_url("/")
 
 
 def test_a_stopped_server_is_named_and_the_page_recovers(page, server, provoked):

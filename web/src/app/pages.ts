@@ -25,6 +25,8 @@ export const SECTIONS: PageLink[] = [
 export const SETTINGS: PageLink[] = [
   { to: "/settings/tokens", label: "Tokens" },
   { to: "/settings/password", label: "Password" },
+  { to: "/settings/sensors", label: "Sensors" },
+  { to: "/settings/notifications", label: "Notifications", role: "admin" },
   { to: "/settings/users", label: "Users", role: "admin" },
   { to: "/settings/audit", label: "Audit log", role: "admin" },
   { to: "/settings/api", label: "API reference" },

@@ -105,14 +105,15 @@ function Absolute({ range, onChoose }: { range: Range; onChoose: (range: Range) 
   const [faults, setFaults] = useState<Range>({});
   const submit = () => {
     const [from, to] = [typedTime(typed.from), typedTime(typed.to)];
-    if (Number.isNaN(from)) return setFaults({ from: EXAMPLE });
-    if (Number.isNaN(to)) return setFaults({ to: EXAMPLE });
-    if (from !== undefined && to !== undefined && to <= from)
-      return setFaults({ to: "The end must be after the start." });
-    onChoose({
-      from: from === undefined ? ALL_TIME : new Date(from).toISOString(),
-      to: to === undefined ? undefined : new Date(to).toISOString(),
-    });
+    if (Number.isNaN(from)) setFaults({ from: EXAMPLE });
+    else if (Number.isNaN(to)) setFaults({ to: EXAMPLE });
+    else if (from !== undefined && to !== undefined && to <= from)
+      setFaults({ to: "The end must be after the start." });
+    else
+      onChoose({
+        from: from === undefined ? ALL_TIME : new Date(from).toISOString(),
+        to: to === undefined ? undefined : new Date(to).toISOString(),
+      });
   };
   const field = (end: keyof Range, label: string, placeholder: string) => (
     <TextInput

@@ -4,6 +4,8 @@ import { TokensPage } from "@/features/accounts/TokensPage";
 import { UsersPage } from "@/features/accounts/UsersPage";
 import { AuditPage } from "@/features/audit/AuditPage";
 import { parseAuditView } from "@/features/audit/view";
+import { NotificationsPage } from "@/features/notifications/NotificationsPage";
+import { SensorsPage } from "@/features/sensors/SensorsPage";
 import { sessionQuery } from "@/features/session/api/getSession";
 import { PasswordPage } from "@/features/session/PasswordPage";
 import { Navigation } from "../Navigation";
@@ -53,6 +55,14 @@ const tokensRoute = createRoute({ getParentRoute, path: "/tokens", component: To
 
 const passwordRoute = createRoute({ getParentRoute, path: "/password", component: PasswordPage });
 
+const sensorsRoute = createRoute({ getParentRoute, path: "/sensors", component: SensorsPage });
+
+const notificationsRoute = createRoute({
+  getParentRoute,
+  path: "/notifications",
+  component: NotificationsPage,
+});
+
 const usersRoute = createRoute({
   getParentRoute,
   path: "/users",
@@ -74,6 +84,8 @@ export const settingsRoutes = settingsRoute.addChildren([
   firstRoute,
   tokensRoute,
   passwordRoute,
+  sensorsRoute,
+  notificationsRoute,
   usersRoute,
   auditRoute,
   referenceRoute,

@@ -1,0 +1,118 @@
+/** How much room is left: in a sensor's budgets, and on the server's disks. */
+import { Stack, Text } from "@mantine/core";
+import type { Schemas } from "@/api/client";
+import { formatBytes, formatCount } from "@/format/numbers";
+import { formatDuration } from "@/format/time";
+import { Meter, Table } from "./Tables";
+
+const DAY = 86_400_000;
+
+export function Budgets({ budgets }: { budgets: Schemas["Budget"][] }) {
+  return (
+    <Table
+      head={
+        <>
+          <th style={{ width: 84 }}>Budget</th>
+          <th data-numeric style={{ width: 132 }}>
+            Used
+          </th>
+          <th data-meter aria-hidden />
+          <th data-numeric style={{ width: 68 }}>
+            Overruns
+          </th>
+        </>
+      }
+    >
+      {budgets.map(({ name, setting, used, limit, overruns }) => (
+        <tr key={name}>
+          <td title={`Set by ${setting}`}>{name}</td>
+          <td data-numeric>
+            {used === null ? <span className="dimmed">Not reported</span> : formatBytes(used)}
+            {limit !== null && <span className="dimmed"> of {formatBytes(limit)}</span>}
+          </td>
+          <td data-meter aria-hidden>
+            {used !== null && limit !== null && (
+              <Meter share={used / limit} calm={setting === "--packet-store-size"} />
+            )}
+          </td>
+          <td data-numeric data-bad={overruns > 0}>
+            {formatCount(overruns)}
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+const KINDS: Record<Schemas["Kind"], string> = {
+  events: "Events",
+  stats: "Statistics",
+  packets: "Packets",
+  files: "Files",
+  investigations: "Investigations",
+  spool: "Spool",
+};
+
+const DISKS = { data: "Data folder's disk", elasticsearch: "Elasticsearch's disks" };
+
+export function Storage({ storage }: { storage: Schemas["Storage"] }) {
+  const rooms = [
+    ...storage.disks.map(({ name, size, free }) => ({ name: DISKS[name], size, free })),
+    ...(storage.budget
+      ? [
+          {
+            name: "Disk budget",
+            size: storage.budget,
+            free: Math.max(storage.budget - storage.used, 0),
+          },
+        ]
+      : []),
+  ];
+  const trouble = storage.problem ?? storage.error ?? storage.warning;
+  return (
+    <Stack gap={8}>
+      {rooms.map(({ name, size, free }) => (
+        <div key={name}>
+          <Text size="xs">
+            {name}{" "}
+            <span className="dimmed">
+              has {formatBytes(free)} free of {formatBytes(size)}
+            </span>
+          </Text>
+          <Meter share={1 - free / size} />
+        </div>
+      ))}
+      {trouble && (
+        <Text size="xs" c="var(--warning)">
+          {trouble}
+        </Text>
+      )}
+      <Table
+        head={
+          <>
+            <th>Kind</th>
+            <th data-numeric>Size</th>
+            <th data-numeric>Reaches back</th>
+          </>
+        }
+      >
+        {storage.kinds
+          .filter(({ size }) => size > 0)
+          .map(({ kind, size, days_kept: days }) => (
+            <tr key={kind}>
+              <td>{KINDS[kind]}</td>
+              <td data-numeric>{formatBytes(size)}</td>
+              <td data-numeric>
+                {days === null ? <span className="dimmed">–</span> : reach(days)}
+              </td>
+            </tr>
+          ))}
+      </Table>
+    </Stack>
+  );
+}
+
+function reach(days: number): string {
+  const hours = Math.round(days * 24);
+  return hours === 0 ? "Under an hour" : formatDuration((hours * DAY) / 24);
+}

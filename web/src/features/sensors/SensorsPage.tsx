@@ -1,0 +1,168 @@
+import { Box, Button, Stack, VisuallyHidden } from "@mantine/core";
+import { IconPlus, IconRadar2 } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { useRoleAtLeast } from "@/api/role";
+import { sensorsQuery, type Sensor } from "@/api/sensors";
+import { counted } from "@/format/numbers";
+import { formatMinutes, formatSeconds } from "@/format/time";
+import { visible } from "@/format/wireText";
+import { CodeBlock } from "@/ui/CodeBlock";
+import { Notice, Notices } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { SensorStatus } from "@/ui/SensorStatus";
+import { Empty, Failed, Loading } from "@/ui/States";
+import { Status } from "@/ui/Status";
+import classes from "@/ui/Table.module.css";
+import { EnrolSensor, RevokeSensor, WithdrawTokens, type Invitation } from "./SensorDialogs";
+
+export function SensorsPage() {
+  const admin = useRoleAtLeast("admin");
+  const sensors = useQuery(sensorsQuery);
+  const [dialog, setDialog] = useState<"enrol" | "withdraw">();
+  const [revoking, setRevoking] = useState<string>();
+  const [invitation, setInvitation] = useState<Invitation>();
+  const close = () => setDialog(undefined);
+
+  function content() {
+    if (sensors.error)
+      return (
+        <Failed title="Sensors can't be shown" error={sensors.error} onRetry={sensors.refetch} />
+      );
+    if (!sensors.data) return <Loading />;
+    if (sensors.data.length > 0)
+      return <SensorTable sensors={sensors.data} onRevoke={admin ? setRevoking : undefined} />;
+    return (
+      <Empty icon={IconRadar2} title="No sensors yet">
+        To capture on this machine, start the server with <code className="mono">--interface</code>.
+        To capture on another, {admin ? "choose Enrol a sensor" : "ask an admin to enrol it"}.
+      </Empty>
+    );
+  }
+  return (
+    <Page
+      title="Sensors"
+      actions={
+        admin && (
+          <>
+            <Button variant="default" onClick={() => setDialog("withdraw")}>
+              Withdraw tokens
+            </Button>
+            <Button leftSection={<IconPlus size={15} />} onClick={() => setDialog("enrol")}>
+              Enrol a sensor
+            </Button>
+          </>
+        )
+      }
+    >
+      <Notices>
+        {invitation && (
+          <Notice tone="success" onClose={() => setInvitation(undefined)}>
+            <Stack gap={6} maw={760}>
+              <span>
+                Run this on the sensor, which then appears below. The token works once, until{" "}
+                {formatMinutes(invitation.expires)} UTC, and is not shown again.
+              </span>
+              <CodeBlock label="command" copy={invitation.command}>
+                {invitation.command}
+              </CodeBlock>
+            </Stack>
+          </Notice>
+        )}
+      </Notices>
+      {content()}
+      {dialog === "enrol" && <EnrolSensor onInvited={setInvitation} onClose={close} />}
+      {dialog === "withdraw" && (
+        <WithdrawTokens onWithdrawn={() => setInvitation(undefined)} onClose={close} />
+      )}
+      {revoking && <RevokeSensor name={revoking} onClose={() => setRevoking(undefined)} />}
+    </Page>
+  );
+}
+
+function SensorTable({
+  sensors,
+  onRevoke,
+}: {
+  sensors: Sensor[];
+  onRevoke?: (name: string) => void;
+}) {
+  return (
+    <Box flex={1} style={{ overflowY: "auto" }}>
+      <table className={classes.table} aria-label="Sensors">
+        <thead>
+          <tr>
+            <th style={{ width: "24%" }}>Sensor</th>
+            <th>State</th>
+            <th style={{ width: 150 }}>Ruleset</th>
+            <th style={{ width: 156 }}>Last heard (UTC)</th>
+            <th style={{ width: 96 }}>
+              <VisuallyHidden>Actions</VisuallyHidden>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {sensors.map((sensor) => (
+            <tr key={sensor.name}>
+              <td>
+                <Link to="/performance" search={{ sensor: sensor.name }}>
+                  {sensor.name}
+                </Link>
+                <small>{particulars(sensor)}</small>
+              </td>
+              <td>
+                <SensorStatus sensor={sensor} />
+                {sensor.problem && <small data-failed>{sensor.problem}</small>}
+                {sensor.warnings.map((warning) => (
+                  <small key={warning}>{warning}</small>
+                ))}
+              </td>
+              <td>
+                <Ruleset {...sensor.ruleset} />
+              </td>
+              <td>
+                {sensor.last_seen ? (
+                  formatSeconds(sensor.last_seen)
+                ) : (
+                  <span className="dimmed">Never</span>
+                )}
+              </td>
+              <td>
+                {onRevoke && (
+                  <Button variant="default" size="compact-sm" onClick={() => onRevoke(sensor.name)}>
+                    Revoke
+                  </Button>
+                )}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Box>
+  );
+}
+
+function particulars({ interfaces, version, restarts }: Sensor): string {
+  const parts = [
+    interfaces.join(", "),
+    version && `version ${version}`,
+    restarts > 0 && counted(restarts, "restart"),
+  ];
+  return visible(parts.filter(Boolean).join(" · "));
+}
+
+function Ruleset({ wanted, running }: Sensor["ruleset"]) {
+  return (
+    <>
+      {running === wanted ? (
+        <Status tone="good">Up to date</Status>
+      ) : (
+        <Status tone="waiting">Behind</Status>
+      )}
+      <small>
+        running {running ?? "none"}, wanted {wanted}
+      </small>
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+/** The command that enrols a sensor, for a POSIX shell. Whatever was typed stays one word. */
+
+export interface Enrolment {
+  name: string;
+  interfaces: string;
+  server: string;
+  kafka: string;
+}
+
+function word(text: string): string {
+  return /^[\w.,:/@=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+const list = (text: string) =>
+  text
+    .trim()
+    .split(/[\s,]+/)
+    .join(",");
+
+export function enrolCommand(
+  { name, interfaces, server, kafka }: Enrolment,
+  token: string,
+): string {
+  const flags = Object.entries({
+    "--sensor-name": name.trim(),
+    "--interface": list(interfaces),
+    "--server-url": server.trim(),
+    "--kafka": list(kafka),
+  }).filter(([, value]) => value !== "");
+  return [
+    `sudo LINSANG_ENROLMENT_TOKEN=${word(token)}`,
+    "linsang sensor --user nobody",
+    ...flags.map(([flag, value]) => `${flag} ${word(value)}`),
+  ].join(" \\\n  ");
+}
