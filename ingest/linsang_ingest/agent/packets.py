@@ -10,9 +10,9 @@ from typing import IO
 from linsang_ingest.agent.folder import PACKETS
 from linsang_ingest.agent.launch import Launch
 from linsang_ingest.agent.messages import LARGEST_CAPTURE, PacketFailure, PacketRequest
+from linsang_ingest.engine.packet_store import NOT_KEPT
 from linsang_ingest.engine.process import Ending
 
-_NOT_KEPT = 3
 _SECONDS = 25
 _IN_MEMORY = 16 << 20
 _NARROW = "Ask for a shorter time, with `from` and `to`."
@@ -56,7 +56,7 @@ def _copy(launch: Launch, request: PacketRequest, capture: IO[bytes]) -> PacketF
         finally:
             timer.cancel()
             engine.kill()
-    if status == _NOT_KEPT:
+    if status == NOT_KEPT:
         return PacketFailure(
             kept=False, reason="It never saw them, or newer ones took their place."
         )

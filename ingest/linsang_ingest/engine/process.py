@@ -49,12 +49,27 @@ def run(
     command: Sequence[str], limits: Limits, stop: Event, on_line: Callable[[bytes], None]
 ) -> Ending:
     """Hands each line of standard output to `on_line`."""
+    unfinished = b""
+
+    def split(data: bytes) -> None:
+        nonlocal unfinished
+        *lines, unfinished = (unfinished + data).split(b"\n")
+        for line in lines:
+            on_line(line)
+
+    return pipe(command, limits, stop, split)
+
+
+def pipe(
+    command: Sequence[str], limits: Limits, stop: Event, write: Callable[[bytes], object]
+) -> Ending:
+    """Hands standard output to `write` as it comes. An exception from there ends the child."""
     deadline = time.monotonic() + limits.seconds
-    unfinished = log = b""
+    log = b""
     with _start(command) as child, selectors.DefaultSelector() as pipes:
         try:
-            for pipe in filter(None, (child.stdout, child.stderr)):
-                pipes.register(pipe, selectors.EVENT_READ)
+            for output in filter(None, (child.stdout, child.stderr)):
+                pipes.register(output, selectors.EVENT_READ)
             while pipes.get_map() or child.poll() is None:
                 _enforce(child.pid, limits, deadline, stop)
                 for key, _ in pipes.select(_POLL_SECONDS if pipes.get_map() else 0.002):
@@ -64,9 +79,7 @@ def run(
                     elif key.fileobj is child.stderr:
                         log = (log + data)[-_LOG_TAIL:]
                     else:
-                        *lines, unfinished = (unfinished + data).split(b"\n")
-                        for line in lines:
-                            on_line(line)
+                        write(data)
         finally:
             if child.returncode is None:
                 os.killpg(child.pid, signal.SIGKILL)

@@ -25,6 +25,12 @@ interface Props {
   results: (investigation: Investigation) => ReactNode;
 }
 
+const VIEWS = [
+  { to: "/alerts", label: "Alert inbox" },
+  { to: "/conversations", label: "Conversations" },
+  { to: "/beacons", label: "Beacons" },
+] as const;
+
 const toList = (
   <Button component={Link} to="/investigations" variant="default">
     Back to investigations
@@ -60,6 +66,19 @@ export function InvestigationPage({ id, results }: Props) {
       status={readable && <StateLabel investigation={investigation} />}
       actions={
         <>
+          {readable && (
+            <Button.Group>
+              {VIEWS.map(({ to, label }) => (
+                <Button
+                  key={to}
+                  variant="default"
+                  renderRoot={(props) => <Link to={to} search={{ investigation: id }} {...props} />}
+                >
+                  {label}
+                </Button>
+              ))}
+            </Button.Group>
+          )}
           {readable && (
             <Button
               variant="default"

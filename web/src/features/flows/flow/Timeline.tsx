@@ -1,0 +1,76 @@
+import { Anchor } from "@mantine/core";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { formatMilliseconds, parseTime } from "@/format/time";
+import { visibleLines } from "@/format/wireText";
+import { SeverityMark } from "@/severity/SeverityMark";
+import { CodeBlock } from "@/ui/CodeBlock";
+import { Failed, Loading } from "@/ui/States";
+import type { FlowKey } from "../api/getFlow";
+import { recordsQuery } from "../api/listRecords";
+import { More } from "../parts";
+import classes from "./Flow.module.css";
+import { describe, elapsed, textAt, type EveRecord } from "./records";
+
+/** A flow record is stamped with its start, or with when it was logged. Its place is the end. */
+const timeOf = (record: EveRecord) =>
+  parseTime(textAt(record, "flow.end") || textAt(record, "timestamp"));
+
+export function Timeline({ flow, start }: { flow: FlowKey; start: number | undefined }) {
+  const records = useInfiniteQuery(recordsQuery(flow));
+  if (!records.data) {
+    if (!records.error) return <Loading rows={4} />;
+    return (
+      <Failed title="The records can't be shown" error={records.error} onRetry={records.refetch} />
+    );
+  }
+  const ordered = records.data.items.toSorted((a, b) => timeOf(a) - timeOf(b));
+  return (
+    <>
+      <ol className={classes.timeline}>
+        {ordered.map((record) => (
+          <Entry
+            key={textAt(record, "linsang.id")}
+            record={record}
+            start={start ?? timeOf(ordered[0] ?? record)}
+          />
+        ))}
+      </ol>
+      <More list={records}>Show later records</More>
+    </>
+  );
+}
+
+function Entry({ record, start }: { record: EveRecord; start: number }) {
+  const [open, setOpen] = useState(false);
+  const { title, details } = describe(record);
+  const type = textAt(record, "event_type");
+  const json = open ? JSON.stringify(record, null, 2) : "";
+  return (
+    <li>
+      <time title={`${formatMilliseconds(timeOf(record))} UTC`}>
+        {elapsed(timeOf(record), start)}
+      </time>
+      <div>
+        <div className={classes.kind}>
+          <b>{type}</b>
+          {type === "alert" && (
+            <span>
+              <SeverityMark priority={textAt(record, "alert.severity")} />
+            </span>
+          )}
+          <Anchor component="button" inherit aria-expanded={open} onClick={() => setOpen(!open)}>
+            JSON
+          </Anchor>
+        </div>
+        <p className={type === "alert" || type === "flow" ? undefined : "mono"}>{title}</p>
+        <small>{details}</small>
+        {open && (
+          <CodeBlock label="record" copy={json} maxHeight={360}>
+            {visibleLines(json)}
+          </CodeBlock>
+        )}
+      </div>
+    </li>
+  );
+}

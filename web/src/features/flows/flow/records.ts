@@ -1,0 +1,47 @@
+/** Reading the records on a flow's timeline. An uploaded log may hold anything under any key. */
+import { formatBytes } from "@/format/numbers";
+import { formatDuration } from "@/format/time";
+import { visible } from "@/format/wireText";
+
+export type EveRecord = Record<string, unknown>;
+
+function descend(value: unknown, [key, ...rest]: string[]): string[] {
+  if (Array.isArray(value))
+    return value.flatMap((item) => descend(item, key ? [key, ...rest] : []));
+  if (typeof value === "object" && value !== null)
+    return key ? descend((value as EveRecord)[key], rest) : [];
+  return !key && (typeof value === "string" || typeof value === "number") ? [String(value)] : [];
+}
+
+/** The values at a dotted path, fit to be shown. */
+export function textAt(record: EveRecord, field: string): string {
+  return visible(descend(record, field.split(".")).join(", "));
+}
+
+type Read = (field: string) => string;
+
+const size = (bytes: string) => bytes && formatBytes(Number(bytes));
+
+// prettier-ignore
+const LINES = new Map<string, (at: Read) => [title: string, ...details: string[]]>(Object.entries({
+  alert: (at) => [at("alert.signature"), `sid ${at("alert.signature_id")}`, at("alert.category")],
+  http: (at) => [`${at("http.http_method")} ${at("http.hostname")}${at("http.url")}`, at("http.status"), at("http.http_content_type"), size(at("http.length")), at("http.http_user_agent")],
+  dns: (at) => [`${at("dns.queries.rrtype")} ${at("dns.queries.rrname")}`, at("dns.type"), at("dns.type") === "response" ? at("dns.answers.rdata") || at("dns.rcode") : ""],
+  mdns: (at) => [at("mdns.answers.rrname") || at("mdns.queries.rrname"), at("mdns.type")],
+  tls: (at) => [at("tls.sni") || "No server name", at("tls.version"), at("tls.subject"), at("tls.ja4")],
+  ssh: (at) => [at("ssh.client.software_version"), at("ssh.server.software_version")],
+  fileinfo: (at) => [at("fileinfo.filename"), size(at("fileinfo.size"))],
+  anomaly: (at) => [at("anomaly.event"), at("anomaly.type")],
+  flow: (at) => ["End of the flow", at("flow.state"), at("flow.reason") && `logged at ${at("flow.reason")}`],
+} satisfies Record<string, (at: Read) => [string, ...string[]]>));
+
+export function describe(record: EveRecord): { title: string; details: string } {
+  const at: Read = (field) => textAt(record, field);
+  const [title = "", ...details] = LINES.get(at("event_type"))?.(at) ?? [];
+  return { title: title.trim() || at("event_type"), details: details.filter(Boolean).join(" · ") };
+}
+
+/** "+250 ms" after the flow's start. */
+export function elapsed(time: number, start: number): string {
+  return Number.isNaN(time - start) ? "" : `+${formatDuration(Math.max(0, time - start))}`;
+}
