@@ -1,4 +1,4 @@
-"""Measures the embedded store on a live sensor's spool, in events per CPU second.
+"""Measures the embedded store on a live sensor's spool, in events a second.
 
 From the checkout: .venv/bin/python -m tests.benchmarks.embedded [--events N] [EVE_FILE]
 """
@@ -7,26 +7,39 @@ import argparse
 import tempfile
 import time
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
+from threading import Event
 
 from linsang_ingest.indexer import index
-from linsang_ingest.sources.files import FileSource
+from linsang_ingest.sources.spool import SpoolSource
 from linsang_ingest.stores import Order, Selection
 from linsang_ingest.stores.embedded import EmbeddedStore
 
 from .events import add_arguments, line_of, live_records
 
-# The spool is read twice a second, so these are the batches of sensors at 50,000, 5,000 and 200.
-BATCHES = (25_000, 2500, 100)
+# A spool is read twice a second, so these are the batches of sensors at 5,000 and 200 a second.
+BATCHES = (2500, 100)
 MOST_BATCHES = 100
+SEGMENT = 8 << 20
 
 
-def measure(lines, batch, folder):
-    spool = folder / "spool.ndjson"
-    spool.write_bytes(b"".join(lines))
-    source = FileSource("spool", spool, spool.stat().st_size * batch // len(lines))
-    with closing(EmbeddedStore(folder / f"store-{batch}")) as store:
+class StopWhenIdle(Event):
+    def wait(self, timeout=None):
+        self.set()
+
+
+def spool_of(lines, folder, **options):
+    folder.mkdir()
+    (folder / "FORMAT").write_text("1\n")
+    each = SEGMENT * len(lines) // sum(map(len, lines))
+    for start in range(0, len(lines), each):
+        (folder / f"{start:016x}.ndjson").write_bytes(b"".join(lines[start : start + each]))
+    return SpoolSource(folder, StopWhenIdle(), **options)
+
+
+def measure(name, lines, folder, **options):
+    source = spool_of(lines, folder / f"spool {name}", **options)
+    with closing(EmbeddedStore(folder / name)) as store:
         cpu, wall = time.process_time(), time.monotonic()
         index(source, store.live())
         counted = sum(arrivals.stored.total() for arrivals in store.upkeep.arrivals({}))
@@ -34,10 +47,7 @@ def measure(lines, batch, folder):
         stored = store.search(Selection(), Order.ASCENDING, 0).total
     if not len(lines) == stored == counted:
         raise SystemExit(f"{len(lines):,} events were sent, and {stored:,} are stored.")
-    print(
-        f"Batches of {batch:,}: {stored / cpu:,.0f} events per CPU second, "
-        f"{stored / wall:,.0f} a second; {cpu / stored * batch * 1000:.0f} CPU ms a batch"
-    )
+    print(f"{name}: {stored / wall:,.0f} events a second, {stored / cpu:,.0f} per CPU second")
 
 
 def main():
@@ -47,8 +57,10 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         lines = [line_of(record) + b"\n" for record in live_records(arguments, Path(name))]
         print(f"{len(lines):,} events of {sum(map(len, lines)) / len(lines):.0f} bytes on average")
+        measure("A backlog", lines, Path(name))
         for batch in BATCHES:
-            measure([*islice(lines, batch * MOST_BATCHES)], batch, Path(name))
+            some, size = lines[: batch * MOST_BATCHES], sum(map(len, lines)) * batch // len(lines)
+            measure(f"Batches of {batch:,}", some, Path(name), batch_size=size)
 
 
 if __name__ == "__main__":

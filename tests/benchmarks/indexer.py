@@ -65,7 +65,7 @@ def measure(messages, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    add_arguments(parser, events=500_000)
+    add_arguments(parser, events=1_000_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

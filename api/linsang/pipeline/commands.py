@@ -7,6 +7,7 @@ from contextlib import closing
 from threading import Event, Thread
 
 from linsang.settings import StartupError
+from linsang_ingest.allocator import keep_freed_memory
 from linsang_ingest.kafka.clients import BrokerError
 from linsang_ingest.services import Connection, Subscription
 from linsang_ingest.stores import StoreError, Tally
@@ -21,6 +22,7 @@ def run(
     """SIGINT and SIGTERM end the work after its current batch."""
     # A batch is thousands of objects without a cycle, which the collector would go over many times.
     gc.set_threshold(100_000)
+    keep_freed_memory()
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         # Not in the handler itself, which may interrupt a wait that holds the event's lock.

@@ -3,10 +3,9 @@
 import logging
 import time
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from threading import Event
-from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
@@ -15,28 +14,13 @@ from linsang_ingest.kafka.dead_letters import IDENTITY_HEADER, DeadLetter, DeadL
 from linsang_ingest.kafka.patience import persist
 from linsang_ingest.kafka.topics import Topics
 from linsang_ingest.services import Subscription
-from linsang_ingest.sources import Batch
+from linsang_ingest.sources import Batch, OnDemand
 
 _BATCH_MESSAGES = 5000
 _BATCH_SECONDS = 0.25
 _REPEAT_SECONDS = 60
 
 _log = logging.getLogger(__name__)
-
-
-class _Identities(Sequence[str]):
-    """Works each out when it is asked for. The engine's own records never need one."""
-
-    def __init__(self, identify: Callable[[int], str], length: int) -> None:
-        self._identify = identify
-        self._numbers = range(length)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __getitem__(self, at: int | slice) -> Any:
-        chosen = self._numbers[at]
-        return self._identify(chosen) if isinstance(chosen, int) else [*map(self._identify, chosen)]
 
 
 class KafkaSource:
@@ -84,14 +68,10 @@ class KafkaSource:
         while not self._stop.is_set() and self._ends != {}:
             self._messages, self._generation = self._receive(), None
             if self._messages:
-                offsets = [message.offset() or 0 for message in self._messages]
-                yield Batch(
-                    self.name,
-                    _lines(self._messages),
-                    offsets,
-                    "",
-                    _Identities(self._identify, len(offsets)),
-                )
+                count = len(self._messages)
+                offsets = OnDemand(lambda number: self._messages[number].offset() or 0, count)
+                identities = OnDemand(self._identify, count)
+                yield Batch(self.name, _lines(self._messages), offsets, "", identities)
                 self._commit()
 
     def set_aside(self, batch: Batch, faults: Mapping[int, str]) -> None:
@@ -106,15 +86,13 @@ class KafkaSource:
         self._consumer.close()
 
     def _receive(self) -> list[Message]:
-        messages = []
-        for message in self._consumer.consume(_BATCH_MESSAGES, _BATCH_SECONDS):
-            error = message.error()
-            if error is None:
-                messages.append(message)
-            elif error.fatal() or error.code() == KafkaError._FATAL:
+        messages = self._consumer.consume(_BATCH_MESSAGES, _BATCH_SECONDS)
+        if errors := [error for error in map(Message.error, messages) if error is not None]:
+            messages = [message for message in messages if message.error() is None]
+        for error in errors:
+            if error.fatal() or error.code() == KafkaError._FATAL:
                 raise BrokerError(f"Cannot go on reading {self.name}: {error.str()}.")
-            else:
-                self._warn(error)
+            self._warn(error)
         return messages if self._ends is None else _before(self._ends, messages)
 
     def _warn(self, error: KafkaError) -> None:

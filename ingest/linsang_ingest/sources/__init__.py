@@ -1,8 +1,25 @@
 """Where EVE records come from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class OnDemand(Sequence[T]):
+    """Works each item out when it is asked for. The engine's own records never need one."""
+
+    def __init__(self, work_out: Callable[[int], T], length: int) -> None:
+        self._work_out = work_out
+        self._numbers = range(length)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, at: int | slice) -> Any:
+        chosen = self._numbers[at]
+        return self._work_out(chosen) if isinstance(chosen, int) else [*map(self._work_out, chosen)]
 
 
 @dataclass(frozen=True)

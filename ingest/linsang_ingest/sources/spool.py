@@ -3,11 +3,12 @@
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import accumulate, repeat
+from operator import add
 from pathlib import Path
 from threading import Event
-from typing import IO
 
-from linsang_ingest.sources import Batch
+from linsang_ingest.sources import Batch, OnDemand
 
 FORMAT = 1
 
@@ -19,7 +20,7 @@ class SpoolError(Exception):
 
 
 class SpoolSource:
-    """The spool's one reader. It deletes a segment once it is asked for the batch after its last.
+    """The spool's one reader. It deletes a segment once the batch with its last line is stored.
 
     A position is a segment's name, a checksum of its first line, and a byte offset. Any other
     segment is read from its start, even one of that name in a spool that was made anew, so a wrong
@@ -29,7 +30,7 @@ class SpoolSource:
     name = "spool"
 
     def __init__(
-        self, folder: Path, stop: Event, pause: float = 0.5, batch_size: int = 16 << 20
+        self, folder: Path, stop: Event, pause: float = 0.5, batch_size: int = 24 << 20
     ) -> None:
         """`pause` is the wait at the spool's end, which gathers events into fewer commits."""
         self._folder = folder
@@ -39,24 +40,21 @@ class SpoolSource:
 
     def batches(self, position: str | None) -> Iterator[Batch]:
         while not self._stop.is_set():
-            if not (segments := self._segments()):
+            # Listed before the reading, or the last lines of a segment could be missed.
+            segments = self._segments()
+            gathered, done = _Gathered(position), []
+            for path in segments:
+                finished = path is not segments[-1]
+                if not (gathered.read(path, finished, self._batch_size) and finished):
+                    break
+                done.append(path)
+            if gathered.lines:
+                yield gathered.batch(self.name)
+                position = gathered.position
+            for path in done:
+                path.unlink()
+            if gathered.size < self._batch_size:
                 self._stop.wait(self._pause)
-                continue
-            # Known before the reading, or the last lines of a segment could be missed.
-            finished = len(segments) > 1
-            with segments[0].open("rb") as file:
-                mark = f"{segments[0].stem}-{zlib.crc32(file.readline()):08x}"
-                known, _, offset = (position or "").partition(":")
-                file.seek(int(offset) if known == mark else 0)
-                while (batch := self._read(file, mark, finished)) and not self._stop.is_set():
-                    yield batch
-                    position = batch.position
-                    if not finished and sum(map(len, batch.lines)) < self._batch_size // 2:
-                        break
-            if not finished:
-                self._stop.wait(self._pause)
-            elif batch is None:
-                segments[0].unlink()
 
     def _segments(self) -> list[Path]:
         segments = sorted(path for path in self._folder.iterdir() if _SEGMENT.fullmatch(path.name))
@@ -67,22 +65,43 @@ class SpoolSource:
             )
         return segments
 
-    def _read(self, file: IO[bytes], mark: str, finished: bool) -> Batch | None:
-        offset = file.tell()
-        chunk = file.readlines(self._batch_size)
+
+class _Gathered:
+    """The lines of a batch. A backlog fills one from several segments, as commits are dear."""
+
+    def __init__(self, position: str | None) -> None:
+        self._start = self.position = position
+        self.lines: list[bytes] = []
+        self.offsets: list[int] = []
+        self.marks: list[str] = []
+        self.size = 0
+
+    def read(self, path: Path, finished: bool, most: int) -> bool:
+        """Returns whether it has reached the segment's end."""
+        if self.size >= most:
+            return False
+        with path.open("rb") as file:
+            mark = f"{path.stem}-{zlib.crc32(file.readline()):08x}"
+            known, _, reached = (self._start or "").partition(":")
+            offset = file.seek(int(reached) if known == mark else 0)
+            data = file.read(most - self.size) + file.readline()
+            ended = not file.read(1)
+        *lines, rest = data.split(b"\n")
         # In a finished segment, a line without its end is what a killed engine left. It is passed
         # on, to be counted as rejected.
-        if not finished:
-            whole = next((n for n, line in enumerate(chunk) if line[-1:] != b"\n"), len(chunk))
-            del chunk[whole:]
-        if not chunk:
-            return None
-        lines, offsets = [], []
-        for line in chunk:
-            if record := line.rstrip():
-                lines.append(record)
-                offsets.append(offset)
-            offset += len(line)
-        file.seek(offset)
-        identities = [f"{self.name}-{mark}-{each}" for each in offsets]
-        return Batch(self.name, lines, offsets, f"{mark}:{offset}", identities)
+        if rest and finished:
+            lines, rest = [*lines, rest], b""
+        if lines:
+            self.offsets += accumulate(map(add, map(len, lines[:-1]), repeat(1)), initial=offset)
+            self.lines += lines
+            self.marks += repeat(mark, len(lines))
+            self.size += len(data)
+            self.position = f"{mark}:{offset + len(data) - len(rest)}"
+        return ended
+
+    def batch(self, source: str) -> Batch:
+        def identify(number: int) -> str:
+            return f"{source}-{self.marks[number]}-{self.offsets[number]}"
+
+        identities = OnDemand(identify, len(self.lines))
+        return Batch(source, self.lines, self.offsets, self.position or "", identities)

@@ -44,9 +44,9 @@ def test_a_segment_goes_only_once_it_is_stored_and_is_not_the_newest(spool):
     append(spool, 1, b"one\n")
     append(spool, 2, b"two\n")
     (spool / "ledger").touch()
-    stored = next(batches(spool))
+    stored = next(batches(spool, batch_size=1))
     assert len(list(spool.glob("*.ndjson"))) == 2
-    assert read(spool, stored.position)[0] == [b"two"]
+    assert read(spool, stored.position, batch_size=1)[0] == [b"two"]
     assert {path.name for path in spool.iterdir()} == {"FORMAT", "ledger", f"{2:016x}.ndjson"}
 
 
@@ -56,7 +56,7 @@ def test_what_is_added_just_before_a_segment_ends_is_not_missed(spool):
     next(following)
     append(spool, 1, b"two\ntorn")
     append(spool, 2, b"three\n")
-    assert [next(following).lines for _ in range(2)] == [[b"two", b"torn"], [b"three"]]
+    assert next(following).lines == [b"two", b"torn", b"three"]
 
 
 def test_a_stop_in_the_middle_of_a_segment_keeps_it(spool):

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -39,6 +40,18 @@ def creations(
         b"".join((b'{"create":{"_index":"', index, b'","_id":', id, b"}}\n", document, b"\n"))
         for index, id, document in zip(indices, ids, documents, strict=False)
     ]
+
+
+def creations_in(
+    index: bytes, identities: Sequence[str], documents: Iterable[bytes]
+) -> list[bytes]:
+    """As `creations` for one index, and quicker."""
+    listed = msgspec.json.encode(identities)
+    ids = listed[2:-2].split(b'","')
+    if b"\\" in listed or len(ids) != len(identities) or max(map(len, ids)) + 2 > _LONGEST_ID:
+        return creations(repeat(index), identities, documents)
+    opening = repeat(b'{"create":{"_index":"%b","_id":"' % index)
+    return list(map(b"".join, zip(opening, ids, repeat(b'"}}\n'), documents, repeat(b"\n"))))
 
 
 def _digest(quoted: bytes) -> bytes:
@@ -86,7 +99,7 @@ def _failures(
     """Sends these items, in as many requests as their size needs."""
     if not numbers:
         return
-    chosen = [items[number] for number in numbers]
+    chosen = items if len(numbers) == len(items) else [items[number] for number in numbers]
     size = sum(map(len, chosen))
     if len(chosen) == 1 or size <= _REQUEST_BYTES:
         try:

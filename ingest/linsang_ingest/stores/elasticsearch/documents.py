@@ -65,8 +65,15 @@ _skim_plain = msgspec.json.Decoder(_Plain).decode
 _skim = msgspec.json.Decoder(_Skimmed).decode
 
 
-def read_plain(lines: Sequence[bytes]) -> list[Event] | None:
-    """A short cut for a batch as the engine writes it, where each line is its own document.
+class Plain(msgspec.Struct, gc=False):
+    identities: list[str]
+    types: list[str]
+    seconds: tuple[int, int]
+    """The earliest and the latest."""
+
+
+def read_plain(lines: Sequence[bytes]) -> Plain | None:
+    """A short cut for lines as the engine writes them, where each is its own document.
 
     Where it gives an answer, `read` would give the same for each line.
     """
@@ -80,10 +87,10 @@ def read_plain(lines: Sequence[bytes]) -> list[Event] | None:
         return None
     if not (moments and all(map(_ZONE, moments))):
         return None
-    seconds = list(map(math.floor, map(datetime.timestamp, moments)))
-    if min(seconds) < 0 or max(seconds) >= _END_SECONDS:
+    first, last = (math.floor(moment.timestamp()) for moment in (min(moments), max(moments)))
+    if first < 0 or last >= _END_SECONDS:
         return None
-    return list(map(Event, map(_IDENTITY, plain), seconds, map(_TYPE, plain), lines))
+    return Plain(list(map(_IDENTITY, plain)), list(map(_TYPE, plain)), (first, last))
 
 
 def read(line: bytes, fallback_identity: str) -> Event:

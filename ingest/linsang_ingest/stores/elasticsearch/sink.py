@@ -8,10 +8,10 @@ position. After a crash in between, the batch comes again, and what was stored i
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -27,11 +27,20 @@ from linsang_ingest.stores.upkeep import attribute
 
 # A line may have been rejected for its size.
 _LONGEST_KEPT = 1 << 20
+# Lines are prepared this many at a time, so that each pass finds them in the processor's cache.
+_RUN = 200
 
 REJECTED, REPLAYED = "rejected", "replayed"
 
 Placement = Callable[[int, bool], bytes]
 """The index for an event of this Unix second, or for a stats record."""
+
+
+class _Items(NamedTuple):
+    numbers: list[int]
+    """Of their lines in the batch."""
+    types: list[str]
+    items: list[bytes]
 
 
 def write(
@@ -42,7 +51,7 @@ def write(
     stored: Counter[str] = Counter()
     fallbacks = cache(batch.fallbacks)
 
-    def read(numbers: Iterable[int], reshape: bool) -> tuple[list[int], list[Event]]:
+    def read(numbers: Iterable[int], reshape: bool) -> _Items:
         good, events = [], []
         for number in numbers:
             try:
@@ -54,27 +63,43 @@ def write(
             else:
                 good.append(number)
                 events.append(event)
-        return good, events
-
-    def send(numbers: Sequence[int], events: list[Event]) -> dict[int, str]:
         items = bulk.creations(
             [place(event.second, event.type == "stats") for event in events],
             [event.identity for event in events],
             map(_wrapped, events) if staged else [event.document for event in events],
         )
+        return _Items(good, [event.type for event in events], items)
+
+    def send(parts: Iterable[_Items]) -> dict[int, str]:
+        numbers, types, items = whole = _Items([], [], [])
+        for part in parts:
+            for together, own in zip(whole, part, strict=True):
+                together += own
         declined = bulk.create(cluster, items, refresh)
-        stored.update([event.type for event in events])
-        stored.subtract(events[item].type for item in (*declined.duplicates, *declined.refused))
+        stored.update(types)
+        stored.subtract(types[item] for item in (*declined.duplicates, *declined.refused))
         return {numbers[item]: reason for item, reason in declined.refused.items()}
 
     every = range(len(batch.lines))
-    plain = documents.read_plain(batch.lines)
-    refused = send(every, plain) if plain else send(*read(every, reshape=False))
-    faults |= send(*read(refused, reshape=True))
+    runs = (every[start : start + _RUN] for start in every[::_RUN])
+    refused = send(_plainly(batch, run, place) or read(run, reshape=False) for run in runs)
+    faults |= send([read(refused, reshape=True)])
 
     duplicates = len(batch.lines) - stored.total() - len(faults)
     stats = stored.pop("stats", 0)
     return Tally(+stored, stats, duplicates, len(faults)), faults
+
+
+def _plainly(batch: Batch, run: range, place: Placement) -> _Items | None:
+    """The items for lines that are all the engine's own events, and all for one index."""
+    lines = batch.lines[run.start : run.stop]
+    plain = documents.read_plain(lines)
+    if plain is None or "stats" in plain.types:
+        return None
+    first, last = (place(second, False) for second in plain.seconds)
+    if first != last:
+        return None
+    return _Items(list(run), plain.types, bulk.creations_in(first, plain.identities, lines))
 
 
 def _wrapped(event: Event) -> bytes:

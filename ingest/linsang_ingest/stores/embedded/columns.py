@@ -23,7 +23,12 @@ _TYPES = {
     FieldType.INTEGER: ("BIGINT", "TRY_CAST({} AS BIGINT)"),
     FieldType.BOOLEAN: ("BOOLEAN", "TRY_CAST({} AS BOOLEAN)"),
     FieldType.IP: ("BLOB", "address_bytes({})"),
-    FieldType.TIME: ("TIMESTAMP", "make_timestamp(epoch_us(TRY_CAST({} AS TIMESTAMPTZ)))"),
+    # A time in UTC needs no calendar of zones, which is slow.
+    FieldType.TIME: (
+        "TIMESTAMP",
+        "CASE WHEN ends_with({0}, '+0000') THEN TRY_CAST({0} AS TIMESTAMP) "
+        "ELSE make_timestamp(epoch_us(TRY_CAST({0} AS TIMESTAMPTZ))) END",
+    ),
 }
 
 # The `inet` extension would have to be downloaded, so an address is parsed here, into the 16 bytes

@@ -4,9 +4,9 @@ They are left in the connection's temporary table `batch`, each with its `line` 
 """
 
 import socket
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, InvalidInputException
 
 from linsang_ingest import times
 from linsang_ingest.fields import Field, FieldType
@@ -24,12 +24,23 @@ _TYPED = ", ".join(
     for field, text in ((field, f"texts[{n}]") for n, field in enumerate(COLUMNS, 1))
 )
 
-_PARSE = f"""
+_FAULT = f"""
+    WHEN event_type IS NULL THEN 'no event_type'
+    WHEN (epoch_us("timestamp") BETWEEN {times.EARLIEST} AND {times.LATEST}) IS NOT TRUE
+        THEN 'no valid timestamp' END AS fault
+"""
+_LINES = "unnest(string_split($lines, chr(10))) AS raw, unnest(range($count)) AS line"
+
+# For the engine's own records. It fails on a line that is not JSON, and gives none an identity.
+_PARSE_QUICKLY = f"""
 CREATE TEMPORARY TABLE batch AS
+WITH extracted AS (SELECT *, json_extract_string(raw, [{_PATHS}]) AS texts FROM (SELECT {_LINES}))
+SELECT *, CASE {_FAULT} FROM (SELECT raw, line, {_TYPED} FROM extracted)
+"""
+_PARSE = f"""
+CREATE OR REPLACE TEMPORARY TABLE batch AS
 WITH lines AS (
-    SELECT unnest(string_split($lines, chr(10))) AS raw,
-           unnest(string_split($origins, chr(10))) AS origin,
-           unnest(range($count)) AS line
+    SELECT {_LINES}, unnest(string_split($origins, chr(10))) AS origin
 ), extracted AS (
     SELECT *, TRY(json_extract_string(raw, [{_PATHS}])) AS texts FROM lines
 ), typed AS (
@@ -40,10 +51,7 @@ SELECT * EXCLUDE (origin, malformed) REPLACE (
         CASE WHEN "linsang.id" IS NULL AND NOT malformed
             THEN json_merge_patch(raw, json_object('linsang', json_object('id', origin)))::VARCHAR
             ELSE raw END AS raw),
-    CASE WHEN malformed THEN 'not JSON in UTF-8'
-         WHEN event_type IS NULL THEN 'no event_type'
-         WHEN (epoch_us("timestamp") BETWEEN {times.EARLIEST} AND {times.LATEST}) IS NOT TRUE
-            THEN 'no valid timestamp' END AS fault
+    CASE WHEN malformed THEN 'not JSON in UTF-8' {_FAULT}
 FROM typed
 """
 _DISTINCT_ADDRESSES = " UNION ".join(f"SELECT {column_name(f)} FROM batch" for f in _ADDRESSES)
@@ -58,16 +66,23 @@ def parse(connection: DuckDBPyConnection, batch: Batch) -> None:
         text = b"\n".join(batch.lines).decode()
     except UnicodeDecodeError:
         text = "\n".join(_decode_or_blank(batch.lines))
-    parameters = {
-        "lines": text if batch.lines else None,
-        "origins": "\n".join(batch.fallbacks()) or None,
-        "count": len(batch.lines),
-    }
-    connection.execute(_PARSE, parameters)
+    parameters = {"lines": text if batch.lines else None, "count": len(batch.lines)}
+    if not (batch.lines and b'"linsang":' in batch.lines[0] and _quickly(connection, parameters)):
+        connection.execute(_PARSE, parameters | {"origins": "\n".join(batch.fallbacks()) or None})
     distinct = connection.execute(_DISTINCT_ADDRESSES).fetchall()
     known = {text: found.hex() for (text,) in distinct if text and (found := _address(text))}
     listed = {"texts": " ".join(known) or None, "hex": " ".join(known.values()) or None}
     connection.execute(_KEEP_ADDRESSES, listed)
+
+
+def _quickly(connection: DuckDBPyConnection, parameters: Mapping[str, object]) -> bool:
+    try:
+        connection.execute(_PARSE_QUICKLY, parameters)
+    except InvalidInputException:
+        return False
+    return not connection.execute(
+        'SELECT 1 FROM batch WHERE "linsang.id" IS NULL LIMIT 1'
+    ).fetchall()
 
 
 def rows(fields: Sequence[Field]) -> str:

@@ -67,7 +67,13 @@ class SegmentSink:
             for number, (period, tables) in enumerate(plan.items(), 1):
                 with self._transaction(connection, period) as segment:
                     for table in tables:
-                        events += self._insert(connection, segment, table, period, first_arrival)
+                        events += self._insert(
+                            connection,
+                            segment,
+                            table,
+                            period,
+                            range(first_arrival, self._arrivals - 1),
+                        )
                     if number == len(plan):
                         rejected = self._conclude(connection, segment, batch, first_arrival)
             self._positions[batch.source] = self._arrivals, batch.position
@@ -131,7 +137,7 @@ class SegmentSink:
         segment: Segment,
         table: str,
         period: Period,
-        first_arrival: int,
+        arrivals: range,
     ) -> Counter[str]:
         target, stats = f"{segment.db}.{table}", table == "stats"
         connection.execute(
@@ -140,10 +146,11 @@ class SegmentSink:
         counts = connection.execute("SELECT event_type, count(*) FROM fresh GROUP BY 1")
         if stored := Counter(dict(counts.fetchall())):
             fields = _STATS_COLUMNS if stats else [f for f in COLUMNS if f.name in segment.columns]
+            only = "" if stored.total() == len(arrivals) else "SEMI JOIN fresh USING (line)"
             connection.execute(
                 f"""INSERT INTO {target} BY NAME
-                    SELECT {first_arrival} + line AS arrival, * EXCLUDE (line)
-                    FROM ({parsing.rows(fields)}) SEMI JOIN fresh USING (line)"""
+                    SELECT {arrivals.start} + line AS arrival, * EXCLUDE (line)
+                    FROM ({parsing.rows(fields)}) {only}"""
             )
         return stored
 
