@@ -5,6 +5,7 @@ import re
 import time
 from contextlib import closing
 from datetime import UTC, datetime
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
@@ -93,7 +94,8 @@ def test_the_overview_leads_to_what_it_counts_and_the_ledger_shows_each_loss(pag
     expect(source).to_have_attribute("href", "/hosts/10.0.0.1?from=now-24h")
     section(page, "Top rules").get_by_role("link", name=rule["signature"]).click()
     expect(page).to_have_url(re.compile(r"/alerts\?"))
-    expect(page.get_by_role("grid")).to_contain_text(rule["signature"])
+    query = dict(parse_qsl(urlsplit(page.url).query))["q"]
+    assert server.client().get("/events", params={"q": query}).json()["total"] == 3
 
     go_to(page, "Performance")
     button(page, "Time range: Last hour").click()
@@ -108,6 +110,7 @@ def test_the_overview_leads_to_what_it_counts_and_the_ledger_shows_each_loss(pag
             "3 events stored",
         ]
     )
+    expect(section(page, "From wire to index")).to_contain_text("The sensor edge was silent for")
     chart = section(page, "Packets")
     expect(chart).to_contain_text("peak 15/s")
     chart.get_by_role("img").hover(position={"x": 90, "y": 40})

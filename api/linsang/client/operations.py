@@ -9,6 +9,7 @@ from msgspec import Struct, convert
 
 from linsang.client.connection import Connection
 from linsang.client.errors import LinsangError
+from linsang.client.selection import Time
 
 
 class Stage(Struct, frozen=True):
@@ -74,8 +75,8 @@ class Operations:
         self,
         *,
         sensor: str | None = None,
-        start: datetime | str | None = None,
-        end: datetime | str | None = None,
+        start: Time = None,
+        end: Time = None,
     ) -> dict[str, Any]:
         """What became of each packet and event."""
         first, last = (at.isoformat() if isinstance(at, datetime) else at for at in (start, end))

@@ -29,12 +29,10 @@ interface Props {
   range: Range;
   /** Gets both ends, so that it can be merged into the URL. */
   onChange: (range: Range) => void;
-  /** Leaves out "All time", for a page that needs a start. */
-  bounded?: boolean;
 }
 
 /** Shows the time range, and offers the usual ones and one of the user's own. */
-export function TimeRange({ range, onChange, bounded }: Props) {
+export function TimeRange({ range, onChange }: Props) {
   const [opened, setOpened] = useState(false);
   const choose = (chosen: Range) => {
     setOpened(false);
@@ -65,20 +63,17 @@ export function TimeRange({ range, onChange, bounded }: Props) {
       <Popover.Dropdown p={8}>
         <Group align="start" gap={12} wrap="nowrap">
           <Stack gap={0}>
-            {Object.entries(PRESETS)
-              .filter(([from]) => !bounded || from !== ALL_TIME)
-              .map(([from, label]) => (
-                <Button
-                  key={from}
-                  variant={from === (range.from ?? ALL_TIME) && !range.to ? "light" : "subtle"}
-                  c="var(--mantine-color-text)"
-                  color="gray"
-                  justify="start"
-                  onClick={() => choose({ from, to: undefined })}
-                >
-                  {label}
-                </Button>
-              ))}
+            {Object.entries(PRESETS).map(([from, label]) => (
+              <Button
+                key={from}
+                variant={from === (range.from ?? ALL_TIME) && !range.to ? "light" : "subtle"}
+                c="var(--mantine-color-text)"
+                justify="start"
+                onClick={() => choose({ from, to: undefined })}
+              >
+                {label}
+              </Button>
+            ))}
           </Stack>
           <Absolute range={range} onChoose={choose} />
         </Group>

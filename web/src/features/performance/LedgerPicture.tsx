@@ -1,6 +1,8 @@
 /** The ledger from wire to index, as a band that narrows wherever something leaves it. */
 import type { Schemas } from "@/api/client";
 import { formatBytes, formatCount, formatPercent } from "@/format/numbers";
+import { formatDuration, parseTime } from "@/format/time";
+import { visible } from "@/format/wireText";
 import { Status } from "@/ui/Status";
 import classes from "./LedgerPicture.module.css";
 
@@ -82,39 +84,66 @@ function stations({ packets, events }: Schemas["Figures"], kafka: boolean): Stat
 }
 
 interface Props {
-  totals: Schemas["Figures"];
+  ledger: Schemas["LedgerPeriod"];
   /** As they are now. Empty if that is not known. */
   stages: Stage[];
 }
 
-export function LedgerPicture({ totals, stages }: Props) {
+export function LedgerPicture({ ledger, stages }: Props) {
   const kafka = stages.some(({ name }) => name === "kafka");
   return (
-    <ol className={classes.picture}>
-      {stations(totals, kafka).map((station) => (
-        <li key={station.name} aria-label={station.name}>
-          <header>
-            {station.name}
-            <Standing stages={stages.filter(({ name }) => station.stages.includes(name))} />
-          </header>
-          <p className={classes.figure}>
-            <b>{formatCount(station.figure)}</b> <span>{station.unit}</span>
-          </p>
-          <Band station={station} />
-          {station.leaks.map(({ count, cause, waits }) => (
-            <p
-              key={cause}
-              className={classes.leak}
-              data-tone={count > 0 && (waits ? "waits" : "lost")}
-            >
-              <b>{formatCount(count)}</b> {cause}
-              {count > 0 && ` (${formatPercent(count / station.whole)})`}
+    <>
+      <ol className={classes.picture}>
+        {stations(ledger.totals, kafka).map((station) => (
+          <li key={station.name} aria-label={station.name}>
+            <header>
+              {station.name}
+              <Standing stages={stages.filter(({ name }) => station.stages.includes(name))} />
+            </header>
+            <p className={classes.figure}>
+              <b>{formatCount(station.figure)}</b> <span>{station.unit}</span>
             </p>
-          ))}
-        </li>
+            <Band station={station} />
+            {station.leaks.map(({ count, cause, waits }) => (
+              <p
+                key={cause}
+                className={classes.leak}
+                data-tone={count > 0 && (waits ? "waits" : "lost")}
+              >
+                <b>{formatCount(count)}</b> {cause}
+                {count > 0 && ` (${formatPercent(count / station.whole)})`}
+              </p>
+            ))}
+          </li>
+        ))}
+      </ol>
+      {ledger.sensors.map((sensor) => (
+        <Gaps key={sensor.name} {...sensor} />
       ))}
-    </ol>
+    </>
   );
+}
+
+const GAPS = {
+  silent: (time: string) => `was silent for ${time}, which these figures may not cover`,
+  waiting: (time: string) => `has ${time} of reports still on the way`,
+};
+
+/** A period that nobody reported on must not look like one without loss. */
+function Gaps({ name, gaps }: Schemas["SensorLedger"]) {
+  return Object.entries(GAPS).map(([cause, sentence]) => {
+    const time = gaps
+      .filter((gap) => gap.cause === cause)
+      .reduce((sum, { start, end }) => sum + parseTime(end) - parseTime(start), 0);
+    return (
+      time > 0 && (
+        <p key={cause} className={classes.gap}>
+          {name ? `The sensor ${visible(name)}` : "A sensor without a name"}{" "}
+          {sentence(formatDuration(time))}.
+        </p>
+      )
+    );
+  });
 }
 
 function Standing({ stages }: { stages: Stage[] }) {

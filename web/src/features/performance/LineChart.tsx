@@ -169,7 +169,7 @@ function options(
       {
         ...axis,
         size: 24,
-        space: 76,
+        space: (_plot, _axis, from, to) => (to - from > DAY ? 80 : 56),
         gap: 2,
         grid: { show: false },
         ticks: { stroke: css("--border"), width: 1, size: 4 },

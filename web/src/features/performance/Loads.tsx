@@ -14,12 +14,12 @@ import type { PerformanceView } from "./view";
 function Headings({ cpu }: { cpu: string }) {
   return (
     <>
-      {["Throughput", "Packets", "New flows", "Dropped", "Gaps", cpu].map((title) => (
-        <th key={title} data-numeric>
+      {["Throughput", "Packets", "Flows", "Dropped", "Gaps", cpu].map((title) => (
+        <th key={title} data-numeric style={{ width: title === "Throughput" ? "14%" : undefined }}>
           {title}
         </th>
       ))}
-      <th data-meter aria-hidden style={{ width: "14%" }} />
+      <th data-meter aria-hidden style={{ width: "10%" }} />
     </>
   );
 }
@@ -54,7 +54,7 @@ export function Workers({
     <Table
       head={
         <>
-          <th style={{ width: "18%" }}>Worker</th>
+          <th style={{ width: "16%" }}>Worker</th>
           <Headings cpu="Processor" />
         </>
       }

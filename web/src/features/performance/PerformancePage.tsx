@@ -148,7 +148,7 @@ function Figures({ view, onChange, range, sensors, name }: FiguresProps) {
         aside="figures for the period, states as of now"
       >
         <Awaited query={ledger}>
-          {({ totals }) => <LedgerPicture totals={totals} stages={standing} />}
+          {(data) => <LedgerPicture ledger={data} stages={standing} />}
         </Awaited>
       </Panel>
       {enrolled && (
@@ -156,14 +156,14 @@ function Figures({ view, onChange, range, sensors, name }: FiguresProps) {
           <Panel
             title="Workers"
             columns={8}
-            narrow={12}
+            narrow={7}
             aside="last minute · choose one for its charts"
           >
             <Awaited query={performance}>
               {({ recent }) => <Workers view={view} recent={recent} />}
             </Awaited>
           </Panel>
-          <Panel title="Budgets" columns={4} narrow={6} aside="as last reported">
+          <Panel title="Budgets" columns={4} narrow={5} aside="as last reported">
             <Awaited query={performance}>{({ budgets }) => <Budgets budgets={budgets} />}</Awaited>
           </Panel>
         </>

@@ -1,7 +1,10 @@
 import { Text, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState, type ChangeEvent } from "react";
 import { FormDialog } from "@/ui/FormDialog";
+import { Notice } from "@/ui/Notice";
 import { createEnrolmentToken } from "./api/createEnrolmentToken";
+import { pipelineQuery } from "./api/getPipeline";
 import { revokeSensor } from "./api/revokeSensor";
 import { withdrawEnrolmentTokens } from "./api/withdrawEnrolmentTokens";
 import { enrolCommand, type Enrolment } from "./command";
@@ -17,6 +20,7 @@ interface Props {
 }
 
 export function EnrolSensor({ onInvited, onClose }: Props) {
+  const kafka = useQuery(pipelineQuery).data?.kafka;
   const [typed, setTyped] = useState<Enrolment>({
     name: "",
     interfaces: "eth0",
@@ -32,7 +36,7 @@ export function EnrolSensor({ onInvited, onClose }: Props) {
   });
   const submit = async () => {
     const { token, expires_at: expires } = await createEnrolmentToken();
-    onInvited({ command: enrolCommand(typed, token), expires });
+    onInvited({ command: enrolCommand({ ...typed, topic: kafka?.topic }, token), expires });
   };
   return (
     <FormDialog
@@ -45,6 +49,12 @@ export function EnrolSensor({ onInvited, onClose }: Props) {
         A sensor on another machine sends its events to Kafka, where this server's indexers read
         them.
       </Text>
+      {kafka === null && (
+        <Notice tone="warning">
+          This server was started without --kafka, so it would not see those events. To capture on
+          this machine, start it with --interface.
+        </Notice>
+      )}
       <TextInput
         {...field("name")}
         label="Name"

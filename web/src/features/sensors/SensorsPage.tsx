@@ -119,7 +119,7 @@ function SensorTable({
                 ))}
               </td>
               <td>
-                <Ruleset {...sensor.ruleset} />
+                <Ruleset sensor={sensor} />
               </td>
               <td>
                 {sensor.last_seen ? (
@@ -152,10 +152,13 @@ function particulars({ interfaces, version, restarts }: Sensor): string {
   return visible(parts.filter(Boolean).join(" · "));
 }
 
-function Ruleset({ wanted, running }: Sensor["ruleset"]) {
+function Ruleset({ sensor: { state, ruleset } }: { sensor: Sensor }) {
+  const { wanted, running } = ruleset;
   return (
     <>
-      {running === wanted ? (
+      {state === "silent" || state === "down" ? (
+        <Status tone="off">As last heard</Status>
+      ) : running === wanted ? (
         <Status tone="good">Up to date</Status>
       ) : (
         <Status tone="waiting">Behind</Status>

@@ -5,6 +5,8 @@ export interface Enrolment {
   interfaces: string;
   server: string;
   kafka: string;
+  /** The one that the server reads. */
+  topic?: string;
 }
 
 function word(text: string): string {
@@ -18,7 +20,7 @@ const list = (text: string) =>
     .join(",");
 
 export function enrolCommand(
-  { name, interfaces, server, kafka }: Enrolment,
+  { name, interfaces, server, kafka, topic = "" }: Enrolment,
   token: string,
 ): string {
   const flags = Object.entries({
@@ -26,6 +28,7 @@ export function enrolCommand(
     "--interface": list(interfaces),
     "--server-url": server.trim(),
     "--kafka": list(kafka),
+    "--kafka-topic": topic,
   }).filter(([, value]) => value !== "");
   return [
     `sudo LINSANG_ENROLMENT_TOKEN=${word(token)}`,
