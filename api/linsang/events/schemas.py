@@ -56,6 +56,7 @@ class SearchField(BaseModel):
     name: str
     type: FieldType
     description: str
+    alias: bool = Field(description="It stands for other fields, and is in no record.")
 
 
 class FieldPage(Page[SearchField]):

@@ -1,15 +1,25 @@
 import { createRoute } from "@tanstack/react-router";
-import { parseScope, type Scope } from "@/url/scope";
-import { text } from "@/url/searchParams";
+import { InboxPage } from "@/features/alerts/InboxPage";
+import { parseInboxView } from "@/features/alerts/view";
 import { signedInRoute } from "./root";
 
 const alertsRoute = createRoute({
   getParentRoute: () => signedInRoute,
   path: "/alerts",
-  validateSearch: (search): Scope & { q?: string } => ({
-    ...parseScope(search),
-    q: text(search.q),
-  }),
+  validateSearch: parseInboxView,
+  component: function Alerts() {
+    const view = alertsRoute.useSearch();
+    const navigate = alertsRoute.useNavigate();
+    return (
+      <InboxPage
+        key={view.investigation}
+        view={view}
+        onChange={(change, options) =>
+          void navigate({ search: (current) => ({ ...current, ...change }), ...options })
+        }
+      />
+    );
+  },
 });
 
 export const alertRoutes = [alertsRoute] as const;

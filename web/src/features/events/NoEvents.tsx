@@ -2,11 +2,13 @@ import { Button } from "@mantine/core";
 import { IconSearchOff, IconShieldCheck } from "@tabler/icons-react";
 import { counted } from "@/format/numbers";
 import { Empty } from "@/ui/States";
-import type { EventType } from "./eventTypes";
+import { ALL_TIME } from "@/url/timeRange";
+import type { EventType } from "@/eve/eventTypes";
 import { ALL_TYPES, type ChangeView, type EventView } from "./view";
 
 interface Props {
   type: EventType;
+  live: boolean;
   view: EventView;
   /** How many events of any type match. */
   others: number;
@@ -14,8 +16,8 @@ interface Props {
 }
 
 /** Why the table is empty, and the ways out. */
-export function NoEvents({ type, view, others, onChange }: Props) {
-  const ranged = view.from !== undefined || view.to !== undefined;
+export function NoEvents({ type, live, view, others, onChange }: Props) {
+  const ranged = (view.from ?? ALL_TIME) !== ALL_TIME || view.to !== undefined;
   const narrowed = ranged || view.q !== undefined;
   const actions = (
     <>
@@ -53,7 +55,9 @@ export function NoEvents({ type, view, others, onChange }: Props) {
   }
   return (
     <Empty icon={IconSearchOff} title={`No ${type.plural}`} actions={actions}>
-      The engine logged none for this traffic.
+      {live && others === 0
+        ? "No sensor has sent any yet. Add one under Settings, or upload a capture under Investigations."
+        : "The engine logged none for this traffic."}
     </Empty>
   );
 }

@@ -4,9 +4,9 @@ import { useState } from "react";
 import { formatCount } from "@/format/numbers";
 import { Loading } from "@/ui/States";
 import { topValuesQuery } from "@/api/events/getTopValues";
-import type { Ranking } from "./eventTypes";
+import type { Ranking } from "@/eve/eventTypes";
 import classes from "./Rankings.module.css";
-import { Value } from "./values/Value";
+import { Value } from "@/eve/values/Value";
 import type { Selection } from "./view";
 
 const SHORT = 5;

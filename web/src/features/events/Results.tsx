@@ -5,19 +5,26 @@ import { Main, Split } from "@/ui/Split";
 import { Failed, Loading } from "@/ui/States";
 import { TableFooter } from "@/ui/TableFooter";
 import { VirtualTable } from "@/ui/VirtualTable";
-import { eventsQuery } from "./api/listEvents";
+import { eventsQuery } from "@/api/events/listEvents";
 import { TimeChart } from "@/chart/TimeChart";
-import { EventPanel } from "./detail/EventPanel";
-import { ANY_TYPE, eventType } from "./eventTypes";
+import { EventPanel } from "./EventPanel";
+import { ANY_TYPE, eventType } from "@/eve/eventTypes";
 import { NoEvents } from "./NoEvents";
 import { Rankings } from "./Rankings";
-import { eventId } from "./record";
-import { narrow, term } from "./search/query";
-import { eventColumns } from "./table/columns";
-import { ALL_TYPES, selectionOf, type ChangeView, type EventView, type EventSource } from "./view";
+import { eventId } from "@/eve/record";
+import { eventColumns } from "./columns";
+import {
+  ALL_TYPES,
+  columnsOf,
+  type Selection,
+  type ChangeView,
+  type EventView,
+  type EventSource,
+} from "./view";
 
 interface Props {
   source: EventSource;
+  selection: Selection;
   view: EventView;
   onChange: ChangeView;
   tab: string;
@@ -26,10 +33,8 @@ interface Props {
 }
 
 /** One tab of the explorer: its chart, its table, and beside them top values or the open event. */
-export function Results({ source, view, tab, matches, onChange }: Props) {
+export function Results({ source, selection, view, tab, matches, onChange }: Props) {
   const type = tab === ALL_TYPES ? ANY_TYPE : eventType(tab);
-  const q = tab === ALL_TYPES ? view.q : narrow(view.q, term("event_type", tab));
-  const selection = selectionOf({ ...view, q }, source.investigation);
   // A capture reads as a story, from its start; live data is watched at its end.
   const order = view.order ?? (source.investigation ? "asc" : "desc");
   const events = useInfiniteQuery({
@@ -51,7 +56,13 @@ export function Results({ source, view, tab, matches, onChange }: Props) {
           <Loading rows={12} />
         ) : rows.length === 0 ? (
           !events.isPlaceholderData && (
-            <NoEvents type={type} view={view} others={matches} onChange={onChange} />
+            <NoEvents
+              type={type}
+              live={!source.investigation}
+              view={view}
+              others={matches}
+              onChange={onChange}
+            />
           )
         ) : (
           <>
@@ -64,7 +75,7 @@ export function Results({ source, view, tab, matches, onChange }: Props) {
             <VirtualTable
               key={JSON.stringify([selection, order])}
               label={type.title}
-              columns={eventColumns(type, oneDay, { order, onToggle })}
+              columns={eventColumns(type, columnsOf(view), oneDay, { order, onToggle })}
               rows={rows}
               total={events.data.total}
               rowKey={eventId}

@@ -1,15 +1,14 @@
 /** What the explorer shows. All of it lives in the URL. */
 import type { Selection } from "@/api/events/selection";
-import { parseTime } from "@/format/time";
 import { oneOf, text } from "@/url/searchParams";
+import { parseRange, type Range } from "@/url/timeRange";
 
-export interface EventView {
+export interface EventView extends Range {
   q?: string;
   /** An event type, or "all". */
   type?: string;
-  from?: string;
-  /** Exclusive, so that zooming into a bar shows exactly what the bar counted. */
-  to?: string;
+  /** Fields to show in place of the usual columns, with commas between. */
+  columns?: string;
   order?: "asc" | "desc";
   /** The id of the event whose detail is open. */
   event?: string;
@@ -34,24 +33,17 @@ export interface EventSource {
 
 export const ALL_TYPES = "all";
 
-function instant(value: unknown): string | undefined {
-  const time = parseTime(text(value) ?? "");
-  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
-}
-
 export function parseEventView(search: Record<string, unknown>): EventView {
   return {
     q: text(search.q),
     type: text(search.type),
-    from: instant(search.from),
-    to: instant(search.to),
+    ...parseRange(search),
+    columns: text(search.columns),
     order: oneOf(search.order, ["asc", "desc"] as const),
     event: text(search.event),
   };
 }
 
-/** The view's query and range as the API takes them: its `to` is inclusive, to the microsecond. */
-export function selectionOf({ q, from, to }: EventView, investigation?: string): Selection {
-  const last = to && new Date(parseTime(to) - 1).toISOString().replace("Z", "999Z");
-  return { investigation, q, from, to: last };
+export function columnsOf({ columns }: EventView): string[] {
+  return [...new Set(columns?.split(",").filter(Boolean))];
 }

@@ -1,0 +1,36 @@
+import { Group, Kbd, Text } from "@mantine/core";
+import { ACTIONS, type ActionKind } from "./actions";
+
+/** The foot of the list: its keys, or why it is not up to date. */
+export function Keys({ kinds, error }: { kinds: ActionKind[]; error: Error | null }) {
+  const acting = kinds.map((kind) => [ACTIONS[kind].key, ACTIONS[kind].label.toLowerCase()]);
+  const choosing = kinds.length > 0 ? [["z", "undo"], ["x", "select"], ["a", "all"]] : []; // prettier-ignore
+  return (
+    <Group
+      h={28}
+      px="md"
+      gap="0 12px"
+      flex="none"
+      fz="xs"
+      c="dimmed"
+      style={{ borderTop: "1px solid var(--border)", overflow: "hidden" }}
+    >
+      {error ? (
+        <Text size="xs" c="var(--danger)" truncate role="alert">
+          This list is not up to date. {error.message}
+        </Text>
+      ) : (
+        [["j k", "move"], ...acting, ...choosing, ["/", "search"]].map(([keys = "", meaning]) => (
+          <Group key={keys} h={27} gap={4} wrap="nowrap">
+            {keys.split(" ").map((key) => (
+              <Kbd key={key} size="xs">
+                {key}
+              </Kbd>
+            ))}
+            {meaning}
+          </Group>
+        ))
+      )}
+    </Group>
+  );
+}

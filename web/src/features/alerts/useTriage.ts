@@ -1,0 +1,66 @@
+/** Takes actions, and keeps the way back from each. */
+import { useRef, useState } from "react";
+import type { Selection } from "@/api/events/selection";
+import { counted } from "@/format/numbers";
+import { notifyFailure, notifyUndoable } from "@/ui/notify";
+import { ACTIONS, type ActionKind } from "./actions";
+import { refreshAlerts } from "./api/cache";
+import { takeAction } from "./api/takeAction";
+import { undoAction } from "./api/undoAction";
+import { keyOf, type AlertState } from "./view";
+
+/** The ids of some groups, or all that match. */
+export type Target = string[] | "all";
+
+export interface Request {
+  kind: ActionKind;
+  target: Target;
+  /** That of the list which the analyst saw when choosing. */
+  mark: string | null;
+}
+
+export function useTriage({ investigation, ...matching }: Selection, state: AlertState) {
+  /** Groups that are on their way out of the list. They go at once, so that keys can be quick. */
+  const [leaving, setLeaving] = useState<string[]>([]);
+  const taken = useRef<Promise<number | undefined>[]>([]);
+  const withdrawOffer = useRef<() => void>(undefined);
+
+  const undo = async () => {
+    withdrawOffer.current?.();
+    let id: number | undefined;
+    while (id === undefined && taken.current.length > 0) id = await taken.current.pop();
+    if (id === undefined) return;
+    withdrawOffer.current?.();
+    await undoAction(id).catch((error: unknown) => notifyFailure("It can't be undone", error));
+    await refreshAlerts(investigation);
+  };
+
+  const act = async ({ kind, target, mark }: Request, comment = "") => {
+    const going = kind === "comment" || target === "all" ? [] : target;
+    const chosen =
+      target === "all"
+        ? { matching: { ...matching, q: matching.q ?? "", state } }
+        : { groups: target.map(keyOf) };
+    const taking = takeAction({ kind, investigation, comment, mark, ...chosen });
+    taken.current.push(
+      taking.then(
+        ({ id }) => id,
+        () => undefined,
+      ),
+    );
+    setLeaving((ids) => [...ids, ...going]);
+    try {
+      const { alerts, groups } = await taking;
+      const where = groups > 1 ? ` in ${counted(groups, "group")}` : "";
+      withdrawOffer.current?.();
+      withdrawOffer.current = notifyUndoable(
+        `${ACTIONS[kind].done} ${counted(alerts, "alert")}${where}.`,
+        () => void undo(),
+      );
+      await refreshAlerts(investigation);
+    } finally {
+      setLeaving((ids) => ids.filter((id) => !going.includes(id)));
+    }
+  };
+  return { act, undo, leaving };
+}

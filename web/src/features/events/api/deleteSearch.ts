@@ -1,0 +1,7 @@
+import { answer, client } from "@/api/client";
+import { refreshSearches } from "./listSearches";
+
+export async function deleteSearch(id: number): Promise<void> {
+  await answer(client.DELETE("/api/v1/searches/{id}", { params: { path: { id } } }));
+  await refreshSearches();
+}

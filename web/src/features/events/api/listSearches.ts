@@ -1,0 +1,16 @@
+import { queryOptions } from "@tanstack/react-query";
+import { answer, client, type Schemas } from "@/api/client";
+import { queryClient } from "@/api/queryClient";
+
+export type SavedSearch = Schemas["SavedSearch"];
+
+export const searchesQuery = queryOptions({
+  queryKey: ["searches", "menu"],
+  queryFn: async ({ signal }) => {
+    const params = { query: { limit: 10_000 } };
+    const { items } = await answer(client.GET("/api/v1/searches", { params, signal }));
+    return items.sort((left, right) => left.name.localeCompare(right.name));
+  },
+});
+
+export const refreshSearches = () => queryClient.invalidateQueries({ queryKey: ["searches"] });
