@@ -130,6 +130,10 @@ impl Defragmenter {
         }
     }
 
+    pub const fn memory(&self) -> usize {
+        self.budget.used()
+    }
+
     /// A number that the last fragment, if it was taken, shares with the others of its datagram alone.
     pub fn last_datagram(&self) -> Option<u64> {
         self.last

@@ -74,14 +74,20 @@ pub struct FlowTable<S> {
 }
 
 impl<S: Default> FlowTable<S> {
+    /// What a flow is charged, apart from its streams.
+    const EACH: usize = size_of::<Entry<S>>() + size_of::<crate::Connection>();
+
     pub fn new(memory: usize) -> Self {
-        let each = size_of::<Entry<S>>() + size_of::<crate::Connection>();
         let (entries, timers, hasher) = Default::default();
-        Self { entries, timers, hasher, capacity: (memory / each).max(1) }
+        Self { entries, timers, hasher, capacity: (memory / Self::EACH).max(1) }
     }
 
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    pub fn memory(&self) -> usize {
+        self.len() * Self::EACH
     }
 
     pub fn is_empty(&self) -> bool {

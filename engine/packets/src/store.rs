@@ -56,6 +56,7 @@ pub struct Store {
     queue: SyncSender<Message>,
     /// Workers wait for the disk, which only those that read files may.
     waits: bool,
+    limit: Option<u64>,
     figures: Arc<Mutex<Figures>>,
 }
 
@@ -74,7 +75,7 @@ impl Store {
             drop(claim);
             done.map(|done| done.send(()))
         })?;
-        Ok(Self { queue, waits, figures })
+        Ok(Self { queue, waits, limit, figures })
     }
 
     pub(crate) fn take(&self, chunk: Chunk) {
@@ -93,6 +94,7 @@ impl Store {
         counters[Counter::PacketsStored] = figures.stored;
         counters[Counter::PacketsNotStored] = figures.not_stored;
         counters[Counter::PacketStoreBytes] = figures.bytes;
+        counters[Counter::PacketStoreLimit] = self.limit.unwrap_or(0);
     }
 
     /// For after every recorder has been flushed.

@@ -39,12 +39,11 @@ pub struct FileStore {
 impl FileStore {
     /// None if it is off. With no `log_folder`, its settings are only checked.
     pub fn open(config: &Node, log_folder: Option<&Path>) -> Result<Option<Self>> {
-        let mut entries =
-            config.at("outputs").entries().filter(|entry| entry.0 == "file-store").map(|entry| entry.1);
-        let Some(entry) = entries.find(|entry| entry.at("enabled").flag(false).unwrap_or(true)) else {
-            return Ok(None);
-        };
-        entry.at("enabled").flag(false)?;
+        let mut enabled = None;
+        for (_, entry) in config.at("outputs").entries().filter(|entry| entry.0 == "file-store") {
+            if entry.at("enabled").flag(false)? { enabled = enabled.or(Some(entry)) } else { entry.accept() }
+        }
+        let Some(entry) = enabled else { return Ok(None) };
         entry.at("version").choice((), &[("2", ())])?;
         let size = |key| entry.at(key).size(0).map(|size| if size == 0 { u64::MAX } else { size as u64 });
         let (depth, limit) =

@@ -72,6 +72,15 @@ fn snapshot(engine: &Engine, rules: &RuleSet, started: Instant, threads: Vec<(St
     threads.iter().for_each(|(_, stats)| total.add(stats));
     total.counters[Counter::TrackerDrops] = rules.dropped();
     total.counters[Counter::ResidentBytes] = usage::resident_bytes().unwrap_or(0);
+    let flows = &engine.settings.flows;
+    for (counter, limit) in [
+        (Counter::FlowMemoryLimit, flows.flow_memory),
+        (Counter::ReassemblyMemoryLimit, flows.reassembly_memory),
+        (Counter::DefragMemoryLimit, flows.defrag_memory),
+    ] {
+        // As in the configuration, no limit is 0.
+        total.counters[counter] = if limit == usize::MAX { 0 } else { limit as u64 };
+    }
     engine.outputs.count(&mut total.counters);
     engine.packets.iter().for_each(|store| store.count(&mut total.counters));
     Snapshot {

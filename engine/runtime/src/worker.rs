@@ -235,6 +235,8 @@ impl<'a, T: Tracer> Worker<'a, T> {
         (stats.active_flows, stats.reassembly_memory) = (self.flows.len(), self.traffic.reassembly.used());
         (stats.counters[Counter::EventsMade], stats.counters[Counter::EventsLost]) =
             self.traffic.inspector.writer.made_and_lost();
+        stats.counters[Counter::FlowMemory] = self.flows.memory() as u64;
+        stats.counters[Counter::DefragMemory] = self.defragmenter.memory() as u64;
         stats.counters[Counter::CpuMillis] = usage::thread_cpu_millis() - self.cpu_before;
         stats
     }
