@@ -189,7 +189,7 @@ def test_reload_and_back_keep_the_view(page, count):
 
 def test_table_and_detail_both_fit_a_small_window(page):
     page.set_viewport_size({"width": 1024, "height": 768})
-    for title in ("Alerts", "HTTP", "DNS", "TLS", "Flows", "All events"):
+    for title in ("Alerts", "HTTP", "DNS", "TLS", "Files", "Flows", "All events"):
         tab(page, title).click()
         table = page.get_by_role("grid", name=title)
         rows(page).first.click()

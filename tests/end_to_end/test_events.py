@@ -140,10 +140,10 @@ def test_a_very_long_list_of_alternatives_is_searched(ask):
 
 
 def test_a_pasted_hash_or_name_finds_its_file(ask):
-    [record] = ask("/events", q="fileinfo.filename:*.exe", limit=1)["items"]
+    [record] = ask("/events", q="fileinfo.sha256:*", limit=1)["items"]
     file = record["fileinfo"]
     for pasted in (file["md5"], file["sha1"], file["sha256"].upper(), file["filename"]):
-        assert record in ask("/events", q=pasted)["items"]
+        assert record in ask("/events", q=pasted, limit=10_000)["items"]
 
 
 def test_ecs_names_find_what_eve_names_do(ask):

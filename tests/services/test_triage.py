@@ -16,7 +16,7 @@ from ..end_to_end.test_triage import *  # noqa: F403
 def cluster(shared_appliance, elasticsearch, new_prefix):
     prefix = new_prefix()
     shared_appliance.stop()
-    shared_appliance.start("--elasticsearch", elasticsearch.url, "--index-prefix", prefix)
+    shared_appliance.start("--elasticsearch", elasticsearch.url, "--elasticsearch-prefix", prefix)
     with closing(ElasticsearchStore(Connection(elasticsearch.url, prefix=prefix))) as store:
         yield store
 

@@ -53,11 +53,12 @@ class Stream:
 
     def __iter__(self) -> Iterator[Event]:
         while True:
-            with closing(self._connection.patiently(self._open)) as response:
-                with suppress(UnreachableError):
-                    for self.cursor, data in _messages(response):
-                        if data:
-                            yield json.loads(data)
+            response = self._connection.patiently(self._open)
+            with closing(response), suppress(UnreachableError):
+                for cursor, data in _messages(response):
+                    self.cursor = cursor
+                    if data:
+                        yield json.loads(data)
 
     def _open(self, seconds: int | None = None) -> "Response":
         return self._connection.open(

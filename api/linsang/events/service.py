@@ -163,7 +163,10 @@ def single_fields(names: Iterable[str]) -> list[Field]:
 
 def describe_fields() -> FieldPage:
     known: list[Alias | Field] = [*ALIASES.values(), *FIELDS.values()]
-    items = [SearchField(name=f.name, type=f.type, description=f.description, alias=isinstance(f, Alias)) for f in known]
+    items = [
+        SearchField(name=f.name, type=f.type, description=f.description, alias=isinstance(f, Alias))
+        for f in known
+    ]
     return FieldPage(total=len(items), items=items, next=None)
 
 

@@ -81,7 +81,7 @@ class Listed:
     """The event's values of some integer and address fields are among `entries`.
 
     It must also have arrived by the entry's mark, if there is one. `None` is a missing value.
-    Thousands of entries cost about as much as one, which is not so for an `Or`.
+    A store takes thousands of entries much better than the same as an `Or`.
     """
 
     fields: tuple[Field, ...]

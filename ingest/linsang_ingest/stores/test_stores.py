@@ -163,7 +163,9 @@ def test_every_field_can_be_searched_and_ranked(store, batch):
         for key in parents:
             node = node.setdefault(key[:-2], [{}])[0] if "[" in key else node.setdefault(key, {})
         value = examples[field.type]
-        node[last.removesuffix("[]")] = [value] if "[" in last else value
+        for _ in range(last.count("[]")):
+            value = [value]
+        node[last.replace("[]", "")] = value
     store.live().append(batch(record))
 
     for name, field in FIELDS.items():

@@ -1,8 +1,7 @@
 """Compiles a condition to the query DSL. Whatever came from a query is a value, never syntax."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from ipaddress import IPv6Address
+from collections.abc import Iterable, Sequence
 from typing import Any, assert_never
 
 from linsang_ingest import addresses, times
@@ -15,6 +14,7 @@ from linsang_ingest.query.tree import (
     Exists,
     Is,
     Listed,
+    Mark,
     Matches,
     Not,
     Or,
@@ -24,6 +24,7 @@ from linsang_ingest.stores import Selection
 from linsang_ingest.stores.elasticsearch import mappings
 
 Query = dict[str, Any]
+_Row = tuple[int | None, ...]
 
 _NOTHING: Query = {"match_none": {}}
 _LIMITS = {
@@ -32,19 +33,6 @@ _LIMITS = {
     FieldType.TIME: (times.EARLIEST, mappings.LATEST_NANOS),
 }
 _ESCAPES = str.maketrans({char: f"\\{char}" for char in "*?\\"})
-
-# A script is one clause, however many entries and indices there are.
-_LISTED = """
-String key = '';
-for (String name : params.fields) {
-    key += (doc.containsKey(name) && doc[name].size() > 0 ? doc[name].value.toString() : '') + '|';
-}
-if (!params.entries.containsKey(key)) return false;
-def below = params.entries[key];
-if (below == null) return true;
-def place = params.places[doc['_index'].value];
-return place != null && doc['_seq_no'].value < below[place];
-"""
 
 
 def index_of(part: str) -> str:
@@ -75,7 +63,7 @@ def _compile(condition: Condition) -> Query:
         case Between(field, low, high):
             return _range(field, low, high)
         case Arrived(mark):
-            return _listed(Listed((), {(): mark}))
+            return _arrived(mark)
         case Listed():
             return _listed(condition)
         case _:
@@ -96,31 +84,43 @@ def _any_of(queries: Iterable[Query]) -> Query:
     return {"bool": {"should": clauses, "minimum_should_match": 1}}
 
 
+def _arrived(mark: Mark) -> Query:
+    """A shard drops the clauses about other indices before it counts them."""
+    parts = [
+        _all_of([{"term": {"_index": index_of(part)}}, {"range": {"_seq_no": {"lt": end}}}])
+        for part, end in mark.items()
+        if end
+    ]
+    return {"bool": {"should": parts, "minimum_should_match": 1}} if parts else _NOTHING
+
+
 def _listed(listed: Listed) -> Query:
-    if not listed.entries:
-        return _NOTHING
-    parts = sorted({part for mark in listed.entries.values() for part in mark or ()})
-    entries = {
-        "".join(f"{text}|" for text in map(_as_in_scripts, listed.fields, values)): (
-            None if mark is None else [mark.get(part, 0) for part in parts]
-        )
-        for values, mark in listed.entries.items()
-    }
-    parameters = {
-        "fields": [field.name for field in listed.fields],
-        "entries": entries,
-        "places": {index_of(part): place for place, part in enumerate(parts)},
-    }
-    return {"script": {"script": {"source": _LISTED, "params": parameters}}}
+    by_mark: defaultdict[frozenset[tuple[str, int]] | None, list[_Row]] = defaultdict(list)
+    for row, mark in listed.entries.items():
+        by_mark[None if mark is None else frozenset(mark.items())].append(row)
+    clauses = []
+    for reach, rows in by_mark.items():
+        among = _among(listed.fields, rows)
+        clauses.append(among if reach is None else _all_of([among, _arrived(dict(reach))]))
+    return _any_of(clauses) if clauses else _NOTHING
 
 
-def _as_in_scripts(field: Field, value: int | None) -> str:
-    if value is None:
-        return ""
-    if field.type is FieldType.IP:
-        address = IPv6Address(value)
-        return str(address.ipv4_mapped or address)
-    return str(value)
+def _among(fields: Sequence[Field], rows: Sequence[_Row]) -> Query:
+    """A tree, whose leaves are one clause each for the field with the most values."""
+    at = min(range(len(fields)), key=lambda n: len({row[n] for row in rows}))
+    field, others = fields[at], (*fields[:at], *fields[at + 1 :])
+    branches: defaultdict[int | None, list[_Row]] = defaultdict(list)
+    for row in rows:
+        branches[row[at]].append((*row[:at], *row[at + 1 :]))
+    clauses = []
+    for value, rest in branches.items():
+        test = _compile(Not(Exists(field)) if value is None else Between(field, value, value))
+        clauses.append(_all_of([test, _among(others, rest)]) if others else test)
+    return _any_of(clauses)
+
+
+def _all_of(queries: list[Query]) -> Query:
+    return {"bool": {"filter": queries}}
 
 
 def _match(name: str, pattern: tuple[str | Wildcard, ...]) -> Query:

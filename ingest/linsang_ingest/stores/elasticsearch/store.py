@@ -304,6 +304,8 @@ class ElasticsearchStore:
 def _scanned(field: Field, values: Sequence[Any]) -> object:
     if field.type is FieldType.TIME:
         values = [times.parse(value) for value in values]
+    elif field.type is FieldType.IP:
+        values = [mappings.to_value(value, field.type) for value in values]
     if field.repeated:
         return tuple(set(values))
     return values[0] if values else None
