@@ -54,7 +54,7 @@ class _Pair:
 
 
 @dataclass(frozen=True)
-class _Ranking:
+class Ranking:
     callers: list[tuple[_Key, _Pair, rhythm.Rhythm]]
     flows: int
     left_out: int
@@ -67,7 +67,7 @@ class Beacons:
         self._investigations = investigations
         # One pass at a time: a second request for the same ranking waits, and then finds it.
         self._lock = threading.Lock()
-        self._rankings: dict[object, _Ranking] = {}
+        self._rankings: dict[object, Ranking] = {}
 
     def page(self, selection: Selection, limit: int, offset: int) -> BeaconPage:
         ranking = self._ranking(selection, first_page=not offset)
@@ -80,36 +80,37 @@ class Beacons:
             flows_left_out=ranking.left_out,
         )
 
-    def _ranking(self, selection: Selection, *, first_page: bool) -> _Ranking:
+    def _ranking(self, selection: Selection, *, first_page: bool) -> Ranking:
         id = selection.investigation
         key = selection, id and self._investigations.get(id).analysed_at
         with self._lock:
             ranking = self._rankings.pop(key, None)
             aged = ranking and not id and time.monotonic() - ranking.made > _LIVE_SECONDS
             if ranking is None or (aged and first_page):
-                ranking = _rank(self._store, selection)
+                ranking = rank(self._store, selection)
             self._rankings[key] = ranking
             if len(self._rankings) > _MOST_RANKINGS:
                 del self._rankings[next(iter(self._rankings))]
             return ranking
 
 
-def _rank(store: Store, selection: Selection) -> _Ranking:
+def rank(store: Store, selection: Selection) -> Ranking:
     # The time is that of all flows, so that a filter does not change a caller's score.
     period = replace(selection, condition=EVERYTHING)
     first, last = store.span(flows_in(period)) or (0, 0)
     span = last - first + 1
     pairs: dict[_Key, _Pair] = {}
     flows = left_out = 0
-    complete = flows_in(selection, "src_ip:* dest_ip:* proto:* flow.start:*")
+    complete = flows_in(selection, "src_ip:* dest_ip:* proto:*")
     for row in store.scan(complete, _FIELDS):
+        if (start := row[4]) is None:
+            continue
         flows += 1
         if (pair := pairs.get(key := row[:4])) is None:
             if len(pairs) == _MOST_PAIRS:
                 left_out += 1
                 continue
             pair = pairs[key] = _Pair()
-        start = row[4]
         pair.flows += 1
         pair.slices |= 1 << min(max((start - first) * rhythm.SLICES // span, 0), rhythm.SLICES - 1)
         pair.latest.extend((start, row[5] or 0))
@@ -125,7 +126,7 @@ def _rank(store: Store, selection: Selection) -> _Ranking:
                     (key, pair, rhythm.judge(starts, sizes, pair.slices.bit_count(), span))
                 )
     callers.sort(key=lambda caller: (-caller[2].score, -caller[1].flows))
-    return _Ranking(callers, flows, left_out, time.monotonic())
+    return Ranking(callers, flows, left_out, time.monotonic())
 
 
 def _describe(key: _Key, pair: _Pair, found: rhythm.Rhythm) -> Beacon:

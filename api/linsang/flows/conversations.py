@@ -1,34 +1,44 @@
 """Who talked to whom, counted as `tshark -z conv,tcp` and `-z conv,udp` count.
 
 A TCP conversation is a connection. A UDP one is all the flows from one address and port to another.
-The store ranks them; only those on the page are then read for their times.
+The store ranks them by as few fields as it can, and only those on the page are then read whole.
 """
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from linsang.flows.records import flows_in, narrowed
-from linsang.flows.schemas import Conversation, ConversationOrder, ConversationPage, Transport
+from linsang.flows.schemas import (
+    Conversation,
+    ConversationOrder,
+    ConversationPage,
+    Traffic,
+    Transport,
+)
 from linsang.paging import write_cursor
 from linsang_ingest import times
 from linsang_ingest.fields import Field, named
-from linsang_ingest.stores import GroupOrder, Selection, Store
+from linsang_ingest.stores import Selection, Store
 
 _ENDS = named("src_ip", "src_port", "dest_ip", "dest_port")
-_DETAILS = named("flow.start", "flow.end", "flow_id", "app_proto")
 _PACKETS = named("flow.pkts_toserver", "flow.pkts_toclient")
 _BYTES = named("flow.bytes_toserver", "flow.bytes_toclient")
-_ORDERS: dict[ConversationOrder, GroupOrder] = {
+_SUMS = {
     ConversationOrder.PACKETS: _PACKETS,
-    ConversationOrder.PACKETS_TO_SERVER: _PACKETS[0],
-    ConversationOrder.PACKETS_TO_CLIENT: _PACKETS[1],
+    ConversationOrder.PACKETS_TO_SERVER: _PACKETS[:1],
+    ConversationOrder.PACKETS_TO_CLIENT: _PACKETS[1:],
     ConversationOrder.BYTES: _BYTES,
-    ConversationOrder.BYTES_TO_SERVER: _BYTES[0],
-    ConversationOrder.BYTES_TO_CLIENT: _BYTES[1],
-    ConversationOrder.LATEST: "latest",
+    ConversationOrder.BYTES_TO_SERVER: _BYTES[:1],
+    ConversationOrder.BYTES_TO_CLIENT: _BYTES[1:],
+    ConversationOrder.LATEST: (),
 }
-_COMPLETE = " ".join(f"{field.name}:*" for field in (*_ENDS, *_DETAILS[:2]))
+_HAS_ENDS = " ".join(f"{field.name}:*" for field in _ENDS)
+_DETAILS = (
+    *named("timestamp", "flow.start", "flow.end", "flow_id", "app_proto"),
+    *_PACKETS,
+    *_BYTES,
+)
 
 
 def conversations(
@@ -39,53 +49,57 @@ def conversations(
     limit: int,
     offset: int,
 ) -> ConversationPage:
-    flows = flows_in(selection, f"proto:{transport} {_COMPLETE}")
+    flows = flows_in(selection, f"proto:{transport} {_HAS_ENDS}")
     by = (*_ENDS, *named("flow_id")) if transport is Transport.TCP else _ENDS
-    groups = store.group(flows, by, (*_PACKETS, *_BYTES), _ORDERS[order], limit, offset)
+    sums = _SUMS[order]
+    groups = store.group(flows, by, sums, sums or "latest", limit, offset)
 
-    details: defaultdict[tuple[Any, ...], list[Any]] = defaultdict(list)
-    if groups.rows:
+    found: dict[tuple[Any, ...], Conversation | None] = {row.values: None for row in groups.rows}
+    if found:
         first, last = min(row.first for row in groups.rows), max(row.last for row in groups.rows)
-        nearby = replace(flows, start=first, end=last)
-        wanted = {row.values for row in groups.rows}
-        for row in store.scan(narrowed(nearby, _any_of(by, wanted)), (*by, *_DETAILS)):
-            if (key := row[: len(by)]) in wanted:
-                details[key].append(row[len(by) :])
+        nearby = narrowed(replace(flows, start=first, end=last), _any_of(by, found))
+        for row in store.scan(nearby, (*by, *_DETAILS)):
+            if (key := row[: len(by)]) in found:
+                found[key] = _joined(found[key], _of_one_flow(key, row[len(by) :]))
 
-    # Retention may have taken a conversation between the two questions.
-    items = [
-        _describe(row.values, row.sums, found)
-        for row in groups.rows
-        if (found := details[row.values])
-    ]
     end = offset + limit
-    following = write_cursor(end) if offset < end < groups.total else None
-    return ConversationPage(total=groups.total, items=items, next=following)
-
-
-def _any_of(by: tuple[Field, ...], keys: set[tuple[Any, ...]]) -> str:
-    """A query that the groups' records meet, and few others."""
-    terms = []
-    for field, values in zip(by, map(set, zip(*keys, strict=True)), strict=True):
-        if field.name in ("src_ip", "src_port") and None not in values:
-            terms.append(" OR ".join(f'{field.name}:"{value}"' for value in values))
-    return " ".join(f"({term})" for term in terms)
-
-
-def _describe(key: Any, sums: Any, flows: list[Any]) -> Conversation:
-    flows.sort(key=lambda flow: flow[0])
-    return Conversation(
-        src_ip=key[0],
-        src_port=key[1],
-        dest_ip=key[2],
-        dest_port=key[3],
-        packets_to_server=sums[0],
-        packets_to_client=sums[1],
-        bytes_to_server=sums[2],
-        bytes_to_client=sums[3],
-        start=times.to_datetime(flows[0][0]),
-        end=times.to_datetime(max(flow[1] for flow in flows)),
-        flows=len(flows),
-        flow_id=flows[0][2],
-        app_proto=next((flow[3] for flow in flows if flow[3] not in (None, "failed")), None),
+    return ConversationPage(
+        total=groups.total,
+        # Retention may have taken one between the two questions.
+        items=[each for each in found.values() if each],
+        next=write_cursor(end) if offset < end < groups.total else None,
     )
+
+
+def _any_of(by: tuple[Field, ...], keys: Iterable[tuple[Any, ...]]) -> str:
+    """A query that the groups' records meet, and few others."""
+    values = {
+        field.name: set(column) for field, column in zip(by, zip(*keys, strict=True), strict=True)
+    }
+    names = ["src_ip", "src_port"] if None in values.get("flow_id", {None}) else ["flow_id"]
+    choices = (" OR ".join(f'{name}:"{value}"' for value in values[name]) for name in names)
+    return " ".join(f"({choice})" for choice in choices)
+
+
+def _of_one_flow(key: tuple[Any, ...], details: tuple[Any, ...]) -> Conversation:
+    logged, start, end, flow_id, app_proto, *counts = details
+    return Conversation(
+        **{field.name: value for field, value in zip(_ENDS, key, strict=False)},
+        **{name: count or 0 for name, count in zip(Traffic.model_fields, counts, strict=True)},
+        start=times.to_datetime(start or logged),
+        end=times.to_datetime(end or start or logged),
+        flows=1,
+        flow_id=flow_id,
+        app_proto=None if app_proto == "failed" else app_proto,
+    )
+
+
+def _joined(known: Conversation | None, flow: Conversation) -> Conversation:
+    if known is None:
+        return flow
+    first, later = sorted((known, flow), key=lambda each: each.start)
+    for name in ("flows", *Traffic.model_fields):
+        setattr(first, name, getattr(first, name) + getattr(later, name))
+    first.end = max(first.end, later.end)
+    first.app_proto = first.app_proto or later.app_proto
+    return first

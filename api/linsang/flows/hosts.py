@@ -28,7 +28,7 @@ Address = IPv4Address | IPv6Address
 _NAMES_A_SOURCE = 100
 _ANNOUNCEMENTS = 200
 # A reset alone, with or without an ACK, is a closed port's answer.
-_ANSWERED = "proto:* dest_port:* flow.pkts_toclient>0 -tcp.tcp_flags_tc:14 -tcp.tcp_flags_tc:04"
+_ANSWERED = "proto:* dest_port:* flow.bytes_toclient>0 -tcp.tcp_flags_tc:14 -tcp.tcp_flags_tc:04"
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,9 @@ def names(store: Store, selection: Selection, address: Address) -> HostNamePage:
     found: defaultdict[str, Counter[NameSource]] = defaultdict(Counter)
     for source, name, count in _sightings(store, selection, address):
         name = name.lower().removesuffix(".")
-        if name.strip("[]") not in ("", str(address), address.exploded):
+        is_address = name.strip("[]") in (str(address), address.exploded)
+        # A delegated reverse zone answers with an alias first (RFC 2317).
+        if name and not is_address and not name.endswith((".in-addr.arpa", ".ip6.arpa")):
             found[name][source] += count
     ranked = sorted(found, key=lambda name: (-found[name].total(), name))
     items = [HostName(name=name, sources=found[name]) for name in ranked]
@@ -101,13 +103,13 @@ def names(store: Store, selection: Selection, address: Address) -> HostNamePage:
 def _sightings(
     store: Store, selection: Selection, address: Address
 ) -> Iterator[tuple[NameSource, str, int]]:
-    answers = "dns.grouped.A" if address.version == 4 else "dns.grouped.AAAA"
+    answers = " OR ".join(f'dns.answers.rdata:"{form}"' for form in {address, address.exploded})
     for source, query, field in (
-        (NameSource.DNS, f'event_type:dns {answers}:"{address}"', "dns.queries.rrname"),
+        (NameSource.DNS, f"event_type:dns ({answers})", "dns.queries.rrname"),
         (
             NameSource.REVERSE_DNS,
             f'event_type:dns dns.queries.rrname:"{address.reverse_pointer}"',
-            "dns.grouped.PTR",
+            "dns.answers.rdata",
         ),
         (NameSource.HTTP, f'event_type:http dest_ip:"{address}"', "http.hostname"),
         (NameSource.TLS, f'event_type:tls dest_ip:"{address}"', "tls.sni"),
@@ -116,10 +118,10 @@ def _sightings(
         yield from ((source, str(name), count) for name, count in ranking.values)
 
     # A host also announces its services, and a proxy other hosts. Its own name has its address.
-    announcements = narrowed(selection, f'event_type:mdns mdns.type:response src_ip:"{address}"')
+    announcements = narrowed(selection, f'event_type:mdns src_ip:"{address}"')
     for event in store.search(announcements, Order.DESCENDING, _ANNOUNCEMENTS).events:
         for section in ("answers", "additionals"):
-            records = event["mdns"].get(section) if isinstance(event["mdns"], dict) else None
+            records = mdns.get(section) if isinstance(mdns := event.get("mdns"), dict) else None
             for record in records if isinstance(records, list) else ():
                 if isinstance(record, dict) and address.exploded in map(record.get, ("a", "aaaa")):
                     yield NameSource.MDNS, str(record.get("rrname", "")), 1
