@@ -71,10 +71,11 @@ def write(
         return _Items(good, [event.type for event in events], items)
 
     def send(parts: Iterable[_Items]) -> dict[int, str]:
-        numbers, types, items = whole = _Items([], [], [])
-        for part in parts:
-            for together, own in zip(whole, part, strict=True):
-                together += own
+        numbers, types, items = _Items([], [], [])
+        for its_numbers, its_types, its_items in parts:
+            numbers += its_numbers
+            types += its_types
+            items += its_items
         declined = bulk.create(cluster, items, refresh)
         stored.update(types)
         stored.subtract(types[item] for item in (*declined.duplicates, *declined.refused))

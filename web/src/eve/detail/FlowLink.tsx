@@ -1,5 +1,4 @@
 import { Button } from "@mantine/core";
-import { IconArrowsExchange } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
 import { textAt, type EveRecord } from "../record";
 
@@ -15,7 +14,9 @@ export function FlowLink({ record, investigation }: Props) {
     <Button
       variant="subtle"
       size="compact-xs"
-      leftSection={<IconArrowsExchange size={14} />}
+      fz="xs"
+      c="var(--accent)"
+      px={4}
       renderRoot={(props) => (
         <Link to="/flows/$flowId" params={{ flowId }} search={{ investigation }} {...props} />
       )}

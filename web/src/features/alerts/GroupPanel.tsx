@@ -1,3 +1,4 @@
+import { Anchor, Text } from "@mantine/core";
 import { IconSearchOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
@@ -12,7 +13,6 @@ import { formatSpan, parseTime } from "@/format/time";
 import { SidePanel } from "@/ui/SidePanel";
 import { Empty, Failed, Loading } from "@/ui/States";
 import { ALL_TIME } from "@/url/timeRange";
-import { Anchor, Text } from "@mantine/core";
 import { groupQuery } from "./api/getGroup";
 import { History } from "./History";
 import { keyOf, type AlertGroup, type AlertState } from "./view";

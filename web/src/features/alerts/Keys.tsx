@@ -4,7 +4,7 @@ import { ACTIONS, type ActionKind } from "./actions";
 /** The foot of the list: its keys, or why it is not up to date. */
 export function Keys({ kinds, error }: { kinds: ActionKind[]; error: Error | null }) {
   const acting = kinds.map((kind) => [ACTIONS[kind].key, ACTIONS[kind].label.toLowerCase()]);
-  const choosing = kinds.length > 0 ? [["z", "undo"], ["x", "select"], ["a", "all"]] : []; // prettier-ignore
+  const choosing = kinds.length > 0 ? Object.entries({ z: "undo", x: "select", a: "all" }) : [];
   return (
     <Group
       h={28}

@@ -80,14 +80,13 @@ export function groupColumns(escalated: boolean): GroupColumn[] {
     {
       title: "Severity",
       width: 92,
-      expendable: 2,
       cell: ({ severity }) =>
         severity !== null && (
           <Value field="alert.severity" value={severity} kind="severity" inRow />
         ),
     },
     { title: "Alerts", width: 60, numeric: true, cell: ({ count }) => formatCount(count) },
-    { title: "Rule", width: 190, grow: 3, cell: (group) => <Rule group={group} /> },
+    { title: "Rule", width: 280, grow: 3, cell: (group) => <Rule group={group} /> },
     address("Source", "src_ip", 1),
     address("Destination", "dest_ip", 2),
     ...(escalated ? escalation : seen),

@@ -56,7 +56,7 @@ const COUNT: Column<EventGroup> = {
   title: "Events",
   width: 96,
   numeric: true,
-  cell: ({ count }) => <span style={{ paddingRight: 12 }}>{formatCount(count)}</span>,
+  cell: ({ count }) => formatCount(count),
 };
 
 function valueColumn(field: string, index: number): Column<EventGroup> {

@@ -1,7 +1,7 @@
 import { cached } from "@/api/events/cache";
 import { queryClient } from "@/api/queryClient";
 
-export const LIVE_MILLISECONDS = 5000;
+const LIVE_MILLISECONDS = 5000;
 
 /** Others triage too, so even an investigation's inbox is read again and again. */
 export function followed(investigation: string | undefined, ...question: unknown[]) {
