@@ -16,7 +16,7 @@ _ADVICE: dict[StageName, str] = {
     "sensor": "Check that it is running, and that it can reach this server and Kafka.",
     "spool": "Check the sensor's way to Kafka or the store. A larger --spool-size buys time.",
     "kafka": "Start Kafka, or check its address and password. Events wait in the spools meanwhile.",
-    "indexer": "Start `linsang index`, or one more of them.",
+    "indexer": "Start an indexer, or one more, with the command linsang index.",
     "store": "Start the store, or read its log. Events wait, and are stored once it is back.",
     "disk": "Delete investigations, or give the data a larger disk or --disk-budget.",
 }

@@ -3,10 +3,12 @@
 A message may arrive twice, if the server dies between sending it and noting that. Its id tells.
 """
 
+from contextlib import suppress
 from datetime import timedelta
-from threading import Thread
+from threading import Event, Thread
 
 from sqlalchemy import delete, func, select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from linsang.database import Database, now
@@ -20,12 +22,14 @@ _PATIENCE = timedelta(days=1)
 _KEPT = 1000
 """Finished deliveries of each channel."""
 _STOP_SECONDS = 2
+_WRITE_AGAIN_SECONDS = 10
 
 
 class Courier:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._rounds: dict[int, Thread] = {}
+        self._stop = Event()
 
     def dispatch(self) -> None:
         self._rounds = {id: thread for id, thread in self._rounds.items() if thread.is_alive()}
@@ -45,13 +49,22 @@ class Courier:
                 thread.start()
 
     def close(self) -> None:
+        self._stop.set()
         for thread in self._rounds.values():
             thread.join(_STOP_SECONDS)
 
     def _deliver(self, channel: ChannelRow, delivery: DeliveryRow) -> None:
         error = attempt(channel, Message.model_validate(delivery.message))
+        # Until the attempt is noted the round goes on, or a full disk would have it sent for ever.
+        while True:
+            with suppress(OperationalError):
+                return self._note(delivery.id, error)
+            if self._stop.wait(_WRITE_AGAIN_SECONDS):
+                return None
+
+    def _note(self, id: int, error: transports.DeliveryError | None) -> None:
         with self._database.write() as db:
-            row = db.get(DeliveryRow, delivery.id)
+            row = db.get(DeliveryRow, id)
             if row is None or (error and row.state is not DeliveryState.PENDING):
                 return
             row.attempts += 1

@@ -23,7 +23,7 @@ from linsang_ingest.stores import StoreError
 _PAGE = 1000
 _MOST_COUNTED = 10_000
 _RETURN_SECONDS = 60
-"""After a start, every enrolled sensor is silent until its agent has found the server again."""
+"""After a start, sensors are silent until their agents return, and a backlog seems new."""
 
 
 class HealthWatcher:
@@ -31,7 +31,9 @@ class HealthWatcher:
         self._database = database
         self._diagnosis = diagnosis
         self._sensors = sensors
-        self._patient_until = time.monotonic() + (_RETURN_SECONDS if sensors.reports() else 0)
+        self._started = now()
+        self._returning = bool(sensors.reports())
+        self._unsure_until = time.monotonic() + _RETURN_SECONDS
         self._fault: str | None = None
         self._since = 0.0
 
@@ -44,9 +46,12 @@ class HealthWatcher:
         fault = episodes.fault_of(stages.failing, unwell)
         if fault != self._fault:
             self._fault, self._since = fault, clock
-        if stages.failing == "sensor" and clock < self._patient_until:
+        unsure = clock < self._unsure_until
+        if unsure and self._returning and stages.failing == "sensor":
             return
         for watch in watches:
+            if unsure and watch.position and watch.told_at and watch.told_at < self._started:
+                continue
             news = episodes.is_news(watch.position or episodes.WELL, fault, clock - self._since)
             if news and (fault == episodes.WELL or not _is_throttled(watch)):
                 message = messages.of_health(stages, watch.channel.console_url)

@@ -42,5 +42,5 @@ def send(destination: Destination, signing_secret: str, message: Message) -> Non
         raise DeliveryError(f"It cannot be reached: {reason}.") from None
     except HTTPException:
         raise DeliveryError("Its answer is not HTTP.") from None
-    except UnicodeError:
-        raise DeliveryError("Its host's name is not a valid one.", lasting=True) from None
+    except ValueError:
+        raise DeliveryError("Its host or an address is not valid.", lasting=True) from None

@@ -4,7 +4,7 @@ import { Link } from "@tanstack/react-router";
 import { CodeBlock } from "@/ui/CodeBlock";
 import classes from "./Overview.module.css";
 
-const COMMAND = "sudo linsang serve --interface eth0 --user nobody";
+const COMMAND = "sudo .venv/bin/linsang serve --interface eth0 --user nobody";
 
 /** What an appliance shows until it has a sensor or a live event. */
 export function Welcome() {

@@ -114,6 +114,9 @@ export function LedgerPicture({ ledger, stages }: Props) {
                 {count > 0 && ` (${formatPercent(count / station.whole)})`}
               </p>
             ))}
+            <Backlog
+              stage={stages.find(({ name }) => name === "indexer" && station.stages.includes(name))}
+            />
           </li>
         ))}
       </ol>
@@ -144,6 +147,16 @@ function Gaps({ name, gaps }: Schemas["SensorLedger"]) {
       )
     );
   });
+}
+
+/** The ledger's own reports wait with the events, so it does not yet count what is held up. */
+function Backlog({ stage }: { stage: Stage | undefined }) {
+  if (!stage?.backlog || stage.state === "ok") return null;
+  return (
+    <p className={classes.leak} data-tone="waits">
+      <b>{formatCount(stage.backlog)}</b> waiting in Kafka now
+    </p>
+  );
 }
 
 function Standing({ stages }: { stages: Stage[] }) {

@@ -3,9 +3,10 @@ import { Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { formatBytes, formatCount } from "@/format/numbers";
 import { formatDuration } from "@/format/time";
+import { Blank } from "@/ui/Dashboard";
 import { Meter, Table } from "./Tables";
 
-const DAY = 86_400_000;
+const HOUR = 3_600_000;
 
 export function Budgets({ budgets }: { budgets: Schemas["Budget"][] }) {
   return (
@@ -87,32 +88,36 @@ export function Storage({ storage }: { storage: Schemas["Storage"] }) {
           {trouble}
         </Text>
       )}
-      <Table
-        head={
-          <>
-            <th>Kind</th>
-            <th data-numeric>Size</th>
-            <th data-numeric>Reaches back</th>
-          </>
-        }
-      >
-        {storage.kinds
-          .filter(({ size }) => size > 0)
-          .map(({ kind, size, days_kept: days }) => (
-            <tr key={kind}>
-              <td>{KINDS[kind]}</td>
-              <td data-numeric>{formatBytes(size)}</td>
-              <td data-numeric>
-                {days === null ? <span className="dimmed">–</span> : reach(days)}
-              </td>
-            </tr>
-          ))}
-      </Table>
+      {storage.used === 0 ? (
+        <Blank>Nothing is stored yet.</Blank>
+      ) : (
+        <Table
+          head={
+            <>
+              <th>Kind</th>
+              <th data-numeric>Size</th>
+              <th data-numeric>Reaches back</th>
+            </>
+          }
+        >
+          {storage.kinds
+            .filter(({ size }) => size > 0)
+            .map(({ kind, size, days_kept: days }) => (
+              <tr key={kind}>
+                <td>{KINDS[kind]}</td>
+                <td data-numeric>{formatBytes(size)}</td>
+                <td data-numeric>
+                  {days === null ? <span className="dimmed">–</span> : reach(days)}
+                </td>
+              </tr>
+            ))}
+        </Table>
+      )}
     </Stack>
   );
 }
 
 function reach(days: number): string {
   const hours = Math.round(days * 24);
-  return hours === 0 ? "Under an hour" : formatDuration((hours * DAY) / 24);
+  return hours === 0 ? "Under an hour" : formatDuration(hours * HOUR);
 }

@@ -61,8 +61,8 @@ export function SensorsPage() {
           <Notice tone="success" onClose={() => setInvitation(undefined)}>
             <Stack gap={6} maw={760}>
               <span>
-                Run this on the sensor, which then appears below. The token works once, until{" "}
-                {formatMinutes(invitation.expires)} UTC, and is not shown again.
+                Run this in Linsang's folder on the sensor, which then appears below. The token
+                works once, until {formatMinutes(invitation.expires)} UTC, and is not shown again.
               </span>
               <CodeBlock label="command" copy={invitation.command}>
                 {invitation.command}

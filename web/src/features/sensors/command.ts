@@ -32,7 +32,7 @@ export function enrolCommand(
   }).filter(([, value]) => value !== "");
   return [
     `sudo LINSANG_ENROLMENT_TOKEN=${word(token)}`,
-    "linsang sensor --user nobody",
+    ".venv/bin/linsang sensor --user nobody",
     ...flags.map(([flag, value]) => `${flag} ${word(value)}`),
   ].join(" \\\n  ");
 }
