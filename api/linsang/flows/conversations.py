@@ -83,9 +83,12 @@ def _any_of(by: tuple[Field, ...], keys: Iterable[tuple[Any, ...]]) -> str:
 
 def _of_one_flow(key: tuple[Any, ...], details: tuple[Any, ...]) -> Conversation:
     logged, start, end, flow_id, app_proto, *counts = details
+    ends = {field.name: value for field, value in zip(_ENDS, key, strict=False)}
+    traffic: dict[str, Any] = {
+        name: count or 0 for name, count in zip(Traffic.model_fields, counts, strict=True)
+    }
     return Conversation(
-        **{field.name: value for field, value in zip(_ENDS, key, strict=False)},
-        **{name: count or 0 for name, count in zip(Traffic.model_fields, counts, strict=True)},
+        **(ends | traffic),
         start=times.to_datetime(start or logged),
         end=times.to_datetime(end or start or logged),
         flows=1,

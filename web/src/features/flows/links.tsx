@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Scope } from "@/url/scope";
-import { shortAddress } from "./address";
+import { addressText } from "./address";
 import classes from "./flows.module.css";
 import { scopeOf } from "./view";
 
@@ -13,7 +13,7 @@ interface HostProps {
 }
 
 export function HostLink({ scope, address, port }: HostProps) {
-  const host = shortAddress(address);
+  const host = addressText(address);
   const hasPort = typeof port === "number";
   return (
     <span className="mono">

@@ -9,7 +9,7 @@ import { visible } from "@/format/wireText";
 import figures from "@/ui/Figures.module.css";
 import { PanelBody, PanelSection, SidePanel } from "@/ui/SidePanel";
 import type { Scope } from "@/url/scope";
-import { shortAddress } from "../address";
+import { addressText } from "../address";
 import type { Beacon } from "../api/listBeacons";
 import { namesQuery } from "../api/listNames";
 import { HostLink, QueryButton } from "../links";
@@ -53,7 +53,7 @@ export function BeaconPanel({ beacon, scope, selection, onClose }: Props) {
 
   const heading = (
     <Stack gap={5}>
-      <Title order={2}>{visible(names.data?.items[0]?.name ?? shortAddress(server))}</Title>
+      <Title order={2}>{visible(names.data?.items[0]?.name ?? addressText(server))}</Title>
       <Group gap={8}>
         <HostLink scope={scope} address={client} />
         <IconArrowRight size={13} className="dimmed" aria-label="to" />

@@ -14,7 +14,7 @@ import { TableFooter } from "@/ui/TableFooter";
 import { VirtualTable, type Column } from "@/ui/VirtualTable";
 import { rangeOf } from "@/url/scope";
 import { useResolvedRange } from "@/url/timeRange";
-import { endpointText, shortAddress } from "../address";
+import { endpointText, addressText } from "../address";
 import { beaconsQuery, type Beacon } from "../api/listBeacons";
 import { FilterBar, Meter } from "../parts";
 import type { BeaconsView, Change } from "../view";
@@ -25,7 +25,7 @@ const keyOf = (row: Beacon) => [row.src_ip, row.dest_ip, row.dest_port, row.prot
 // prettier-ignore
 const COLUMNS: Column<Beacon>[] = [
   { title: "Score", width: 96, cell: ({ score }) => <Group gap={8} wrap="nowrap"><Meter share={score / 100} />{score}</Group> },
-  { title: "Client", width: 120, grow: 1, cell: (row) => <span className="mono">{shortAddress(row.src_ip)}</span> },
+  { title: "Client", width: 120, grow: 1, cell: (row) => <span className="mono">{addressText(row.src_ip)}</span> },
   { title: "Server", width: 160, grow: 1, cell: (row) => <span className="mono">{endpointText(row.dest_ip, row.dest_port)}</span> },
   { title: "Transport", width: 72, expendable: 2, cell: (row) => visible(row.proto) },
   { title: "Period", width: 92, numeric: true, cell: (row) => formatDuration(row.period_seconds * 1000) },
@@ -59,7 +59,12 @@ export function BeaconsPage({ view, onChange }: Props) {
       {!data && error ? (
         <Failed title="The beacons can't be shown" error={error} onRetry={list.refetch} />
       ) : !data ? (
-        <Loading />
+        <>
+          <Text c="dimmed" px="md">
+            Reading every flow in this time range. A filter or a shorter range is quicker.
+          </Text>
+          <Loading />
+        </>
       ) : data.total === 0 ? (
         <Empty icon={IconBroadcast} title="No repeated callers">
           No client called the same port of the same server six times. Try a longer time range.

@@ -4,6 +4,7 @@ import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { Fragment } from "react";
 import { term } from "@/api/events/terms";
 import { useRoleAtLeast } from "@/api/role";
+import type { EveRecord } from "@/eve/record";
 import { formatBytes } from "@/format/numbers";
 import { copyText } from "@/ui/clipboard";
 import { notifyFailure } from "@/ui/notify";
@@ -14,7 +15,7 @@ import { recordsQuery } from "../api/listRecords";
 import { QueryLink } from "../links";
 import { More } from "../parts";
 import classes from "./Flow.module.css";
-import { textAt, type EveRecord } from "./records";
+import { shownAt } from "./records";
 
 const HASHES = { sha256: "SHA-256", sha1: "SHA-1", md5: "MD5" };
 
@@ -27,7 +28,7 @@ export function Files({ flow }: { flow: FlowKey }) {
   return (
     <>
       {files.data.items.map((record) => (
-        <File key={textAt(record, "linsang.id")} flow={flow} record={record} />
+        <File key={shownAt(record, "linsang.id")} flow={flow} record={record} />
       ))}
       <More list={files}>Show later files</More>
     </>
@@ -35,7 +36,7 @@ export function Files({ flow }: { flow: FlowKey }) {
 }
 
 function File({ flow, record }: { flow: FlowKey; record: EveRecord }) {
-  const at = (field: string) => textAt(record, `fileinfo.${field}`);
+  const at = (field: string) => shownAt(record, `fileinfo.${field}`);
   const mayRead = useRoleAtLeast("analyst");
   const download = useMutation({
     mutationFn: () => downloadFile(flow, at("sha256")),

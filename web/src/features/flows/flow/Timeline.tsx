@@ -1,6 +1,7 @@
 import { Anchor } from "@mantine/core";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import type { EveRecord } from "@/eve/record";
 import { formatMilliseconds, parseTime } from "@/format/time";
 import { visibleLines } from "@/format/wireText";
 import { SeverityMark } from "@/severity/SeverityMark";
@@ -10,11 +11,11 @@ import type { FlowKey } from "../api/getFlow";
 import { recordsQuery } from "../api/listRecords";
 import { More } from "../parts";
 import classes from "./Flow.module.css";
-import { describe, elapsed, textAt, type EveRecord } from "./records";
+import { describe, elapsed, shownAt } from "./records";
 
 /** A flow record is stamped with its start, or with when it was logged. Its place is the end. */
 const timeOf = (record: EveRecord) =>
-  parseTime(textAt(record, "flow.end") || textAt(record, "timestamp"));
+  parseTime(shownAt(record, "flow.end") || shownAt(record, "timestamp"));
 
 export function Timeline({ flow, start }: { flow: FlowKey; start: number | undefined }) {
   const records = useInfiniteQuery(recordsQuery(flow));
@@ -30,7 +31,7 @@ export function Timeline({ flow, start }: { flow: FlowKey; start: number | undef
       <ol className={classes.timeline}>
         {ordered.map((record) => (
           <Entry
-            key={textAt(record, "linsang.id")}
+            key={shownAt(record, "linsang.id")}
             record={record}
             start={start ?? timeOf(ordered[0] ?? record)}
           />
@@ -44,7 +45,7 @@ export function Timeline({ flow, start }: { flow: FlowKey; start: number | undef
 function Entry({ record, start }: { record: EveRecord; start: number }) {
   const [open, setOpen] = useState(false);
   const { title, details } = describe(record);
-  const type = textAt(record, "event_type");
+  const type = shownAt(record, "event_type");
   const json = open ? JSON.stringify(record, null, 2) : "";
   return (
     <li>
@@ -56,7 +57,7 @@ function Entry({ record, start }: { record: EveRecord; start: number }) {
           <b>{type}</b>
           {type === "alert" && (
             <span>
-              <SeverityMark priority={textAt(record, "alert.severity")} />
+              <SeverityMark priority={shownAt(record, "alert.severity")} />
             </span>
           )}
           <Anchor component="button" inherit aria-expanded={open} onClick={() => setOpen(!open)}>

@@ -1,21 +1,12 @@
 /** Reading the records on a flow's timeline. An uploaded log may hold anything under any key. */
+import { valuesAt, type EveRecord } from "@/eve/record";
 import { formatBytes } from "@/format/numbers";
 import { formatDuration } from "@/format/time";
 import { visible } from "@/format/wireText";
 
-export type EveRecord = Record<string, unknown>;
-
-function descend(value: unknown, [key, ...rest]: string[]): string[] {
-  if (Array.isArray(value))
-    return value.flatMap((item) => descend(item, key ? [key, ...rest] : []));
-  if (typeof value === "object" && value !== null)
-    return key ? descend((value as EveRecord)[key], rest) : [];
-  return !key && (typeof value === "string" || typeof value === "number") ? [String(value)] : [];
-}
-
 /** The values at a dotted path, fit to be shown. */
-export function textAt(record: EveRecord, field: string): string {
-  return visible(descend(record, field.split(".")).join(", "));
+export function shownAt(record: EveRecord, field: string): string {
+  return visible(valuesAt(record, field).join(", "));
 }
 
 type Read = (field: string) => string;
@@ -36,7 +27,7 @@ const LINES = new Map<string, (at: Read) => [title: string, ...details: string[]
 } satisfies Record<string, (at: Read) => [string, ...string[]]>));
 
 export function describe(record: EveRecord): { title: string; details: string } {
-  const at: Read = (field) => textAt(record, field);
+  const at: Read = (field) => shownAt(record, field);
   const [title = "", ...details] = LINES.get(at("event_type"))?.(at) ?? [];
   return { title: title.trim() || at("event_type"), details: details.filter(Boolean).join(" · ") };
 }

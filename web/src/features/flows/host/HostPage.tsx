@@ -11,7 +11,7 @@ import { Empty, Failed, Loading } from "@/ui/States";
 import { TimeRange } from "@/ui/TimeRange";
 import { rangeOf, type Scope } from "@/url/scope";
 import { useResolvedRange } from "@/url/timeRange";
-import { shortAddress } from "../address";
+import { addressText } from "../address";
 import { hostQuery } from "../api/getHost";
 import { namesQuery } from "../api/listNames";
 import { QueryButton } from "../links";
@@ -122,7 +122,7 @@ export function HostPage({ address, scope, onChange }: Props) {
   const name = names.data?.items[0]?.name;
   return (
     <Page
-      title={shortAddress(address)}
+      title={addressText(address)}
       parent="Host"
       status={
         name && (
