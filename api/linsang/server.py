@@ -43,7 +43,8 @@ def open_services(settings: Settings) -> Iterator[Services]:
         services.add(_open_store(settings, folder, stack), Store)
         limits = Limits(settings.engine_time_limit, settings.engine_memory_limit)
         services.add(Engine(settings.engine.absolute(), folder.rule_cache, limits))
-        for wiring in features.modules("wiring"):
+        # All are imported first, as a service may begin to use the tables at once, in a thread.
+        for wiring in list(features.modules("wiring")):
             wiring.start(services)
         yield services
 
