@@ -11,6 +11,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
@@ -34,6 +35,9 @@ def spread(records):
         for side in ("src_ip", "dest_ip"):
             if record.get(side, "").startswith("10.0."):
                 record[side] = f"10.{number // ROUND % NETWORKS}.{record[side][5:]}"
+        # Some logs have no hashes. As on a real network, most files are seen only once.
+        if "fileinfo" in record:
+            record["fileinfo"] = record["fileinfo"] | {"sha256": sha256(b"%d" % number).hexdigest()}
         yield record
 
 
@@ -93,7 +97,10 @@ def cases(api):
     """Values come from the store, so that any EVE file will do."""
 
     def latest(field):
-        [event] = api.get("/events", params={"q": f"{field}:*", "limit": 1}).json()["items"]
+        found = api.get("/events", params={"q": f"{field}:*", "limit": 1}).json()["items"]
+        if not found:
+            return None
+        [event] = found
         for key in field.split("."):
             event = event[key][0] if isinstance(event[key], list) else event[key]
         return json.dumps(event)
@@ -118,7 +125,10 @@ def cases(api):
         *("src_ip", "dest_port", "app_proto", "alert.signature_id", "dns.queries.rrname"),
         *("tls.sni", "http.url", "http.http_user_agent", "fileinfo.sha256", "tls.ja3.hash"),
     ):
-        yield f"Search and histogram: {field}", 1, *search(f"{field}:{latest(field)}")
+        if value := latest(field):
+            yield f"Search and histogram: {field}", 1, *search(f"{field}:{value}")
+        else:
+            print(f"No event has {field}, so it is not timed.")
     yield "Search and histogram: a network", 1, *search("ip:10.0.0.0/16")
     yield "Search and histogram: free text", 10, *search(latest("tls.sni"))
     for field in ("tls.version", "flow.state"):

@@ -134,7 +134,7 @@ def test_a_search_is_completed_grouped_and_warned_of_loss(page):
 
 
 def test_a_search_is_saved_with_its_columns_and_exported(page):
-    page.goto("/search?q=trojan")
+    page.goto("/search?q=sid:2002")
     button(page, "Choose columns").click()
     page.get_by_placeholder("Add a field").fill("alert.signature_id")
     page.get_by_role("option", name="alert.signature_id").click()

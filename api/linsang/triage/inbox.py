@@ -18,11 +18,11 @@ from linsang.triage.schemas import (
     GroupDetail,
     TriageAction,
 )
-from linsang.triage.standing import KEY_FIELDS, Key, Standing, among, of_rules, only
+from linsang.triage.standing import ALERTS, KEY_FIELDS, Key, Standing, among, only
 from linsang_ingest import times
 from linsang_ingest.fields import named
 from linsang_ingest.query.tree import And, Condition, Mark
-from linsang_ingest.stores import Order, Selection, Store
+from linsang_ingest.stores import Group, Order, Selection, Store
 
 Sort = Literal["latest", "count"]
 
@@ -64,9 +64,8 @@ class Inbox:
             groups = every[offset : offset + limit]
         else:
             chosen = narrowed(selection, standing.condition(state, selection.start, selection.end))
-            total, groups = self.groups(chosen, sort, limit, offset)
-            whole = len(groups) == total
-            alerts = sum(group.count for group in groups) if whole else self.extent(chosen)[0]
+            found = self._store.group(chosen, KEY_FIELDS, (), sort, limit, offset)
+            total, alerts, groups = found.total, found.events, self._described(chosen, found.rows)
         for group in groups:
             group.comments = standing.comments[key_of(group)]
             if escalated := standing.escalated.get(key_of(group)):
@@ -80,22 +79,21 @@ class Inbox:
             mark=None if standing.now is None else marks.write(standing.now),
         )
 
-    def groups(
-        self, selection: Selection, sort: Sort, limit: int, offset: int = 0
-    ) -> tuple[int, list[AlertGroup]]:
-        found = self._store.group(selection, KEY_FIELDS, (), sort, limit, offset)
-        if not found.rows:
-            return found.total, []
-        keys = [cast(Key, row.values) for row in found.rows]
+    def groups(self, selection: Selection, limit: int) -> list[AlertGroup]:
+        rows = self._store.group(selection, KEY_FIELDS, limit=limit).rows
+        return self._described(selection, rows)
+
+    def _described(self, selection: Selection, rows: Sequence[Group]) -> list[AlertGroup]:
+        if not rows:
+            return []
+        keys = [cast(Key, row.values) for row in rows]
         # Asked apart, so that a rule's new wording does not split its groups. The latest wins.
-        rules = replace(
-            narrowed(selection, of_rules(sid for sid, _, _ in keys)),
-            start=min(row.last for row in found.rows),
-        )
+        seen = [row.last for row in rows]
+        rules = Selection(selection.investigation, ALERTS, min(seen), max(seen))
         described = self._store.group(rules, _RULE_FIELDS, (), "latest", _ALL).rows
         wording = {row.values[0]: row.values[1:] for row in reversed(described)}
         groups = []
-        for (sid, source, destination), row in zip(keys, found.rows, strict=True):
+        for (sid, source, destination), row in zip(keys, rows, strict=True):
             signature, severity = wording.get(sid, (None, None))
             groups.append(
                 AlertGroup(
@@ -110,7 +108,7 @@ class Inbox:
                     escalation=None,
                 )
             )
-        return found.total, groups
+        return groups
 
     def extent(self, selection: Selection) -> tuple[int, int, int]:
         """How many alerts there are, and the times of the first and the last."""

@@ -140,7 +140,7 @@ class Triage:
             keys = list(map(key_of, self._inbox.escalated(standing, selection)))
         else:
             chosen = narrowed(selection, standing.condition(state, selection.start, selection.end))
-            keys = list(map(key_of, self._inbox.groups(chosen, "count", most + 1)[1]))
+            keys = list(map(key_of, self._inbox.groups(chosen, most + 1)))
         if len(keys) > most:
             raise ProblemError(
                 HTTPStatus.UNPROCESSABLE_ENTITY,
@@ -155,5 +155,5 @@ class Triage:
         if keys and new.kind is not ActionKind.RESOLVE:
             these = only(keys[0]) if len(keys) == 1 else among(keys)
             whole = narrowed(Selection(selection.investigation), standing.alerts, these)
-            found |= {key_of(group): group for group in self._inbox.groups(whole, "count", most)[1]}
+            found |= {key_of(group): group for group in self._inbox.groups(whole, most)}
         return list(found.values())

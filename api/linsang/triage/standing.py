@@ -39,10 +39,6 @@ def only(key: Key) -> Condition:
     )
 
 
-def of_rules(sids: Iterable[int | None]) -> Condition:
-    return Listed(KEY_FIELDS[:1], dict.fromkeys((sid,) for sid in sids))
-
-
 def _numbers(key: Key) -> tuple[int | None, ...]:
     sid, *sides = key
     return sid, *(None if side is None else addresses.bounds(side)[0] for side in sides)
@@ -107,7 +103,7 @@ class Standing:
         if (mark := self._reach([sweep])) is not None:
             parts.append(Arrived(mark))
         if sweep.sids is not None:
-            parts.append(of_rules(sweep.sids))
+            parts.append(Listed(KEY_FIELDS[:1], dict.fromkeys((sid,) for sid in sweep.sids)))
         return And(tuple(parts))
 
     def _groups(self, start: int) -> Condition:

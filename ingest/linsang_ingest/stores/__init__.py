@@ -79,6 +79,8 @@ class Group:
 class Groups:
     total: int
     rows: list[Group]
+    events: int
+    """The counts of all the groups together."""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ def test_groups_span_segments_and_have_exact_times_and_sums(grouped):
         Group((None, None), 1, noon, noon, (0, 0)),
     ]
     assert grouped.group(Selection(), named("src_ip"), limit=0).total == found.total == 3
+    assert grouped.group(Selection(), named("src_ip"), limit=1).events == 4
     assert grouped.group(Selection("none"), named("src_ip")).total == 0
 
 

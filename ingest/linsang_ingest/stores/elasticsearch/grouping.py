@@ -32,12 +32,13 @@ def group(
         "last": {"max": {"field": "timestamp"}},
     }
     figures |= {f"sum{n}": {"sum": {"field": field.name}} for n, field in enumerate(sums)}
-    total = 0
+    total = events = 0
 
     def counted() -> Iterator[dict[str, Any]]:
-        nonlocal total
+        nonlocal total, events
         for bucket in searching.buckets(cluster, target, query, sources, figures):
             total += 1
+            events += bucket["doc_count"]
             yield bucket
 
     def rank(bucket: dict[str, Any]) -> Any:
@@ -63,7 +64,7 @@ def group(
         )
         for bucket in best
     ]
-    return Groups(total, rows)
+    return Groups(total, rows, events)
 
 
 def _refine(

@@ -32,13 +32,13 @@ def group(
             where.parameters,
         )
     if statement is None:
-        return Groups(0, [])
+        return Groups(0, [], 0)
     connection.execute(
         f"""CREATE TEMPORARY TABLE merged AS
             SELECT {keys}, sum(events) AS events, min(first) AS first, max(last) AS last {totals}
             FROM parts GROUP BY {keys}"""
     )
-    [(total,)] = connection.execute("SELECT count(*) FROM merged").fetchall()
+    [(total, events)] = connection.execute("SELECT count(*), sum(events) FROM merged").fetchall()
     if isinstance(order, str):
         rank = {"count": "events", "latest": "last"}[order]
     else:
@@ -55,7 +55,7 @@ def group(
         )
         count, first, last, *summed = row[len(by) :]
         groups.append(Group(values, count, first, last, tuple(summed)))
-    return Groups(total, groups)
+    return Groups(total, groups, events or 0)
 
 
 def _rows(segment: Segment, where: Filter, by: Sequence[Field], sums: Sequence[Field]) -> str:
