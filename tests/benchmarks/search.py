@@ -123,7 +123,7 @@ def cases(api):
     yield "A flow's records and summary", 1, records, (f"/flows/{flow}", {})
     for field in (
         *("src_ip", "dest_port", "app_proto", "alert.signature_id", "dns.queries.rrname"),
-        *("tls.sni", "http.url", "http.http_user_agent", "fileinfo.sha256", "tls.ja3.hash"),
+        *("tls.sni", "http.url", "http.http_user_agent", "fileinfo.sha256", "tls.fingerprint"),
     ):
         if value := latest(field):
             yield f"Search and histogram: {field}", 1, *search(f"{field}:{value}")
