@@ -32,7 +32,7 @@ def test_one_click_on_the_sample_leads_to_alerts_and_their_evidence(page):
     rows(page).filter(has_text="Log4j").first.click()
     alert = detail(page)
     expect(section(alert, "Rule")).to_contain_text('content:"${jndi:"')
-    expect(section(alert, "Rule metadata")).to_contain_text("T1190")
+    expect(section(alert, "ATT&CK")).to_contain_text("T1190")
     expect(section(alert, "HTTP")).to_contain_text("${jndi:ldap://")
     expect(section(alert, "Payload")).to_contain_text("User-Agent: ${jndi:ldap://")
     alert.get_by_text("Hex", exact=True).click()

@@ -104,7 +104,7 @@ def test_scaled_out_every_alert_is_found_through_the_api(scaled_out, kafka, find
     assert sensor.stop() == 0
     assert engines_in(sensor.folder) == []
     assert (sensor.report()["state"], sensor.report()["problem"]) == ("down", "It was stopped.")
-    assert sensor.events("event_type:flow")
+    assert sensor.wait_for_events("event_type:flow", 1)
 
 
 def test_on_one_machine_every_alert_is_found_through_the_api(standalone, find_the_sample):

@@ -143,7 +143,10 @@ def test_on_a_small_volume_the_oldest_goes_and_ingest_continues(bed, often, even
         sensor.wait_for("running")
         traffic = Traffic(bed, sensor)
         eventually(overfill)
-        assert min(removed("events"), removed("packets")) > 0
+        assert removed("events") > 0
+        # Retention removes packets, unless the engine has found the disk nearly full first.
+        [alert] = sensor.api.get("/events", params={"q": "sid:1", "limit": 1}).json()["items"]
+        assert b"ping 0 " not in sensor.api.get(f"/flows/{alert['flow_id']}/packets").content
         assert found(0) == 0
         assert "the disk was nearly full" in sensor.api.get("/storage").json()["warning"]
         assert "the disk was nearly full" in sensor.server.log
