@@ -146,7 +146,9 @@ def test_on_a_small_volume_the_oldest_goes_and_ingest_continues(bed, often, even
         assert removed("events") > 0
         # Retention removes packets, unless the engine has found the disk nearly full first.
         [alert] = sensor.api.get("/events", params={"q": "sid:1", "limit": 1}).json()["items"]
-        assert b"ping 0 " not in sensor.api.get(f"/flows/{alert['flow_id']}/packets").content
+        kept = sensor.api.get(f"/flows/{alert['flow_id']}/packets")
+        assert kept.status_code in (200, 404)
+        assert b"ping 0 " not in kept.content
         assert found(0) == 0
         assert "the disk was nearly full" in sensor.api.get("/storage").json()["warning"]
         assert "the disk was nearly full" in sensor.server.log
