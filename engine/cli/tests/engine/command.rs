@@ -36,7 +36,10 @@ fn an_alert_carries_its_rule_transaction_flow_and_identity() {
         outcome.events.iter().map(|event| &event["linsang"]["id"]).collect::<Vec<_>>(),
         ["s-1-ab-0-0", "s-1-ab-0-1", "s-1-ab-0-2", "s-1-ab-0-3", "s-1-ab-1-0"]
     );
-    assert_eq!(outcome.told("summary")[0]["events"], json!({"alert": 1, "flow": 1, "http": 1, "stats": 1}));
+    assert_eq!(
+        outcome.told("summary")[0]["events"],
+        json!({"alert": 1, "fileinfo": 1, "flow": 1, "http": 1, "stats": 1})
+    );
 }
 
 #[test]
