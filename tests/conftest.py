@@ -32,11 +32,11 @@ class Appliance:
         self._port = port
         self._tokens = {}
         self._clients = []
-        # A developer's own settings must not reach the tests, but for the engine to test.
+        # A developer's own settings must not reach the tests, but for the builds to test.
         self._environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith("LINSANG_") or name == "LINSANG_ENGINE"
+            if not name.startswith("LINSANG_") or name in ("LINSANG_ENGINE", "LINSANG_CONSOLE_DIR")
         } | {"LINSANG_DATA_DIR": str(self.data_dir)}
 
     @property
