@@ -15,7 +15,8 @@ from linsang.database import Database
 from linsang.problems import ProblemError
 from linsang.rules.models import ContentRow, RuleRow, RulesetFileRow, RulesetRow
 from linsang.rules.schemas import RuleOrigin
-from linsang_ingest.agent.messages import Ruleset, RulesetName
+from linsang_ingest.agent.messages import RulesetName
+from linsang_ingest.engine.ruleset import Ruleset
 
 KEPT = 100
 
@@ -36,6 +37,8 @@ class Rulesets:
         """Set by the first `change`."""
         self.listeners: list[Callable[[], None]] = []
         """Called after `newest` has changed."""
+        self.gates: list[Callable[[Ruleset], None]] = []
+        """Called with each candidate before it is deployed. One refuses with `ProblemError`."""
 
     @contextmanager
     def change(self) -> Iterator[Session]:
@@ -48,7 +51,7 @@ class Rulesets:
         for listener in self.listeners:
             listener()
 
-    def get(self, number: int) -> Ruleset:
+    def get(self, number: int, sensor: str | None = None) -> Ruleset:
         with self._database.read() as db:
             if (row := db.get(RulesetRow, number)) is None:
                 raise ProblemError(HTTPStatus.NOT_FOUND, f"There is no ruleset {number}.")

@@ -27,6 +27,7 @@ from linsang.rules.schemas import (
 from linsang.rules.text import Draft, Identity, Submission, decode
 from linsang.uploads import Upload
 from linsang_ingest.engine import Engine
+from linsang_ingest.engine.ruleset import Ruleset
 
 _log = logging.getLogger(__name__)
 
@@ -181,11 +182,10 @@ class Rules:
                 distinct.setdefault(draft.text, draft)
 
         with self._folder.workspace() as folder:
-            files = [
-                _write(folder / "starter.rules", beside),
-                _write(folder / "local.rules", distinct),
-            ]
-            errors = engine.check(files, self._stop)
+            texts = {"starter.rules": "\n".join(beside), "local.rules": "\n".join(distinct)}
+            files = [folder / name for name in texts]
+            ruleset = Ruleset(number=0, digest="", address_groups={}, files=texts)
+            errors = engine.check(ruleset, folder, self._stop).rule_errors
         refused = {error.line: error for error in reversed(errors) if error.file == files[1]}
 
         accepted: dict[Identity, Draft] = {}

@@ -7,7 +7,8 @@ from threading import Event
 
 from linsang_ingest.engine import process
 from linsang_ingest.engine.process import CancelledError, EngineError, Limits
-from linsang_ingest.engine.report import Report, RuleError
+from linsang_ingest.engine.report import Report, RuleError, RuleWarning
+from linsang_ingest.engine.ruleset import Ruleset
 
 __all__ = [
     "EVIDENCE",
@@ -18,6 +19,7 @@ __all__ = [
     "Limits",
     "Report",
     "RuleError",
+    "RuleWarning",
 ]
 
 _ALERT = "outputs.0.eve-log.types.0.alert"
@@ -43,8 +45,10 @@ _ANALYSIS_SETTINGS = EVIDENCE | {
 @dataclass(frozen=True)
 class Analysis:
     capture: Path
-    rules: Sequence[Path]
+    rules: Ruleset | Sequence[Path]
+    """A ruleset is written under `output`."""
     home_net: str
+    """Takes the place of the ruleset's."""
     sensor: str
     run: str
     """Hex digits. With `sensor`, the start of every event's identity."""
@@ -65,14 +69,24 @@ class Engine:
     """Where compiled rules are kept between runs."""
     limits: Limits
 
-    def check(self, rules: Sequence[Path], stop: Event) -> list[RuleError]:
-        """The rules that the engine refuses. Raises `EngineError` and `CancelledError`."""
+    def check(self, ruleset: Ruleset, folder: Path, stop: Event, *, lint: bool = False) -> Report:
+        """Loads and compiles it, from `folder`. Raises `EngineError` and `CancelledError`."""
         report = Report()
-        ending = process.run(self._command(rules, "-T"), self.limits, stop, report.read)
+        command = self.command("-T", *ruleset.write(folder), *(["--lint"] if lint else []))
+        ending = process.run(command, self.limits, stop, report.read)
         refused_some = ending.status == 1 and report.rule_errors and report.rules_loaded is not None
         if report.error or not (ending.status == 0 or refused_some):
             raise EngineError(report.error or ending.explain())
-        return report.rule_errors
+        return report
+
+    def defaults(self, stop: Event) -> dict[str, str]:
+        """The engine's built-in settings, by their dotted paths."""
+        lines: list[bytes] = []
+        ending = process.run([str(self.program), "--dump-config"], self.limits, stop, lines.append)
+        if ending.status != 0:
+            raise EngineError(ending.explain())
+        pairs = (line.decode().partition(" = ") for line in lines)
+        return {path: value for path, _, value in pairs}
 
     def analyse(
         self, analysis: Analysis, stop: Event, on_progress: Callable[[float], None]
@@ -93,9 +107,13 @@ class Engine:
                 "outputs.2.file-store.dir": str(analysis.evidence / "files"),
             }
         # Checksums are not checked: a capture made on a host has them left to the network card.
-        command = self._command(
-            analysis.rules, "-r", str(analysis.capture), "-l", str(analysis.output), "-k", "none"
+        command = self.command(
+            "-r", str(analysis.capture), "-l", str(analysis.output), "-k", "none"
         )
+        if isinstance(analysis.rules, Ruleset):
+            command += analysis.rules.write(analysis.output / "rules")
+        else:
+            command += [word for path in analysis.rules for word in ("-S", str(path))]
         for key, value in settings.items():
             command += ["--set", f"{key}={value}"]
 
@@ -112,8 +130,6 @@ class Engine:
             raise EngineError("The engine ended without finishing its report.")
         return report
 
-    def _command(self, rules: Sequence[Path], *arguments: str) -> list[str]:
-        command = [str(self.program), *arguments, "--cache-dir", str(self.cache), "--report", "-"]
-        for path in rules:
-            command += ["-S", str(path)]
-        return command
+    def command(self, *arguments: str) -> list[str]:
+        """A call that uses the cache, and reports on standard output."""
+        return [str(self.program), *arguments, "--cache-dir", str(self.cache), "--report", "-"]

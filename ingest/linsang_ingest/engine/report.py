@@ -11,11 +11,29 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
+class Fix:
+    """Replaces `length` characters, from the error's column, with `text`."""
+
+    length: int
+    text: str
+
+
+@dataclass(frozen=True)
 class RuleError:
     file: Path
     line: int
     column: int
     message: str
+    fix: Fix | None = None
+
+
+@dataclass(frozen=True)
+class RuleWarning:
+    file: Path
+    line: int
+    column: int
+    message: str
+    code: str | None
 
 
 @dataclass
@@ -23,6 +41,7 @@ class Report:
     """What the engine has reported so far."""
 
     rule_errors: list[RuleError] = field(default_factory=list)
+    rule_warnings: list[RuleWarning] = field(default_factory=list)
     rules_loaded: int | None = None
     rules_failed: int | None = None
     progress: float = 0.0
@@ -47,7 +66,13 @@ class Report:
             # A skipped rule is no error to the engine, but it would never fire, so it is not taken.
             case {"type": "rule_error" | "rule_skipped", "file": file, "message": text}:
                 place = message["line"], message["column"]
-                self.rule_errors.append(RuleError(Path(file), *place, text))
+                offer = message.get("fix")
+                fix = Fix(offer["length"], offer["text"]) if offer else None
+                self.rule_errors.append(RuleError(Path(file), *place, text, fix))
+            case {"type": "rule_warning", "file": file, "message": text}:
+                place = message["line"], message["column"]
+                warning = RuleWarning(Path(file), *place, text, message.get("code"))
+                self.rule_warnings.append(warning)
             case {"type": "rules", "loaded": loaded, "failed": failed}:
                 self.rules_loaded, self.rules_failed = loaded, failed
             case {"type": "progress", "bytes_read": int(done), "bytes_total": int(total)} if total:

@@ -22,6 +22,8 @@ export const SECTIONS: PageLink[] = [
   { to: "/settings", label: "Settings" },
 ];
 
+export const RULES: PageLink[] = [{ to: "/rules", label: "Browse" }];
+
 export const SETTINGS: PageLink[] = [
   { to: "/settings/tokens", label: "Tokens" },
   { to: "/settings/password", label: "Password" },

@@ -25,7 +25,7 @@ const routeTree = rootRoute.addChildren([
     ...searchRoutes,
     ...flowRoutes,
     ...investigationRoutes,
-    ...ruleRoutes,
+    ruleRoutes,
     settingsRoutes,
   ]),
 ]);

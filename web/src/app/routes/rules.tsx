@@ -1,11 +1,13 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { RulesPage } from "@/features/rules/RulesPage";
 import { parseRulesView } from "@/features/rules/view";
-import { signedInRoute } from "./root";
+import { rulesSection } from "./rulesSection";
+import { suppressionRoutes } from "./suppressions";
+import { workbenchRoutes } from "./workbench";
 
 const rulesRoute = createRoute({
-  getParentRoute: () => signedInRoute,
-  path: "/rules",
+  getParentRoute: () => rulesSection,
+  path: "/",
   validateSearch: parseRulesView,
   component: function Rules() {
     const navigate = rulesRoute.useNavigate();
@@ -21,8 +23,8 @@ const rulesRoute = createRoute({
 });
 
 const addRulesRoute = createRoute({
-  getParentRoute: () => signedInRoute,
-  path: "/rules/new",
+  getParentRoute: () => rulesSection,
+  path: "/new",
   // CodeMirror is large, and only this page needs it.
   component: lazyRouteComponent(
     () => import("@/features/rules/editor/AddRulesPage"),
@@ -30,4 +32,9 @@ const addRulesRoute = createRoute({
   ),
 });
 
-export const ruleRoutes = [rulesRoute, addRulesRoute] as const;
+export const ruleRoutes = rulesSection.addChildren([
+  rulesRoute,
+  addRulesRoute,
+  ...suppressionRoutes,
+  ...workbenchRoutes,
+]);
