@@ -53,6 +53,8 @@ pub struct Declaration {
     pub lower_case: bool,
     /// The buffer has few distinct values, so it is the last choice for a fast pattern.
     pub unselective: bool,
+    /// It is the name of the host that the client asks for.
+    pub names_host: bool,
     /// Another keyword whose value this one always has, so that one scan serves both.
     pub same_as: Option<&'static str>,
     /// It is one of [`crate::file::keywords`], and its values are one for each file.
@@ -102,6 +104,7 @@ impl<T> Keyword<T> {
             needs: 0,
             lower_case: false,
             unselective: false,
+            names_host: false,
             same_as: None,
             of_file: false,
         };
@@ -186,6 +189,11 @@ impl<T> Keyword<T> {
 
     pub const fn same_as(mut self, keyword: &'static str) -> Self {
         self.declaration.same_as = Some(keyword);
+        self
+    }
+
+    pub const fn names_host(mut self) -> Self {
+        self.declaration.names_host = true;
         self
     }
 

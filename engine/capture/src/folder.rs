@@ -25,6 +25,11 @@ struct Open {
     reached: Timestamp,
 }
 
+fn size(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}
+
+#[derive(Default)]
 pub struct Files {
     open: Vec<Open>,
     /// With the times of their first packets, in that order.
@@ -41,19 +46,22 @@ impl Files {
     /// In a folder, captures are read in the order of their first packets, and other files are warned about.
     pub fn open(path: &Path) -> Result<Self, CaptureError> {
         let fail = |problem| CaptureError { path: path.to_owned(), problem };
-        let size = |path: &Path| path.metadata().map_or(0, |metadata| metadata.len());
-        let (open, waiting, held, bytes_read, warnings) = Default::default();
-        let mut files = Self { open, waiting, held, serial: 0, bytes_read, bytes_total: 0, warnings };
         if !path.is_dir() {
-            files.start(Timestamp::default(), path.to_owned())?;
-            files.bytes_total = size(path);
-            return Ok(files);
+            let mut files = Self { bytes_total: size(path), ..Self::default() };
+            return files.start(Timestamp::default(), path.to_owned()).map(|()| files);
         }
-        let mut captures = Vec::new();
-        for entry in path.read_dir().map_err(|error| fail(Problem::Unreadable(error)))? {
-            let path = entry.map_err(|error| fail(Problem::Unreadable(error)))?.path();
-            match path.is_file().then(|| CaptureFile::open(&path, Arc::default())) {
-                Some(Ok(mut file)) => {
+        let paths = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let paths: Vec<_> = paths.map_err(|error| fail(Problem::Unreadable(error)))?;
+        let files = Self::among(paths.into_iter().filter(|path| path.is_file()));
+        if files.waiting.is_empty() { Err(fail(Problem::EmptyFolder)) } else { Ok(files) }
+    }
+
+    /// A file that is no capture, or is gone when its turn comes, is warned about.
+    pub fn among(paths: impl Iterator<Item = PathBuf>) -> Self {
+        let (mut files, mut captures) = (Self::default(), Vec::new());
+        for path in paths {
+            match CaptureFile::open(&path, Arc::default()) {
+                Ok(mut file) => {
                     let mut first = None;
                     while first.is_none()
                         && file.batch(&mut |frames| first = frames.first().map(|f| f.time)).unwrap_or(false)
@@ -62,13 +70,11 @@ impl Files {
                     files.bytes_total += size(&path);
                     captures.push((first.unwrap_or_default(), path));
                 }
-                Some(Err(problem)) => files.warnings.push(CaptureError { path, problem }),
-                None => {}
+                Err(problem) => files.warnings.push(CaptureError { path, problem }),
             }
         }
         captures.sort();
-        files.waiting = captures.into();
-        if files.waiting.is_empty() { Err(fail(Problem::EmptyFolder)) } else { Ok(files) }
+        Self { waiting: captures.into(), ..files }
     }
 
     fn start(&mut self, reached: Timestamp, path: PathBuf) -> Result<(), CaptureError> {
@@ -130,7 +136,10 @@ impl Source for Files {
         let Some(frontier) = self.frontier(None) else { return Ok(false) };
         match self.open.iter().position(|open| open.reached == frontier) {
             Some(at) => self.read(at, take)?,
-            None => self.waiting.pop_front().map_or(Ok(()), |(first, path)| self.start(first, path))?,
+            None => {
+                let failed = self.waiting.pop_front().and_then(|(first, path)| self.start(first, path).err());
+                self.warnings.extend(failed);
+            }
         }
         self.release(take);
         Ok(true)

@@ -96,28 +96,36 @@ pub struct Arguments {
     #[arg(long)]
     pub no_random: bool,
 
+    /// Warn of rules that are slow
+    #[arg(long)]
+    pub lint: bool,
+
     /// Say for each flow why this rule did or did not fire, as JSON on standard output
-    #[arg(long, value_name = "SID", requires = "capture")]
-    pub explain: Option<u32>,
+    #[arg(long, value_name = "[GID:]SID", value_parser = rule_name, requires = "capture")]
+    pub explain: Option<RuleName>,
+
+    /// Explain it for this flow alone
+    #[arg(long, value_name = "FLOW_ID", requires = "explain")]
+    pub explain_flow: Option<u64>,
 
     /// Write this flow's packets to standard output, and exit; with 3 if none are kept
-    #[arg(long, value_name = "FLOW_ID", requires = "packet_store", conflicts_with_all = ["capture", "interfaces", "af_packet"])]
+    #[arg(long, value_name = "FLOW_ID", requires = "packet_store")]
     pub extract_flow: Option<u64>,
 
-    /// The packet store that --extract-flow reads
-    #[arg(long, value_name = "FOLDER", requires = "extract_flow")]
+    /// Read a sensor's packet store in place of a capture, or with --extract-flow, search it
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["capture", "interfaces", "af_packet"])]
     pub packet_store: Option<PathBuf>,
 
     /// In place of the flow's packets, write what its ends said, as JSON lines
     #[arg(long, requires = "extract_flow")]
     pub transcript: bool,
 
-    /// Search only what a sensor stored from about this time, in microseconds since 1970
-    #[arg(long, value_name = "MICROS", requires = "extract_flow")]
+    /// Read only what was stored from this time, in microseconds since 1970
+    #[arg(long, value_name = "MICROS", requires = "packet_store")]
     pub from: Option<u64>,
 
-    /// Search only what a sensor stored until about this time
-    #[arg(long, value_name = "MICROS", requires = "extract_flow")]
+    /// Read only what was stored until this time
+    #[arg(long, value_name = "MICROS", requires = "packet_store")]
     pub to: Option<u64>,
 
     /// Write progress, refused rules, warnings and a summary as JSON lines; - is standard output
@@ -141,7 +149,23 @@ pub struct Arguments {
     pub version: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct RuleName {
+    pub gid: Option<u32>,
+    pub sid: u32,
+}
+
+fn rule_name(text: &str) -> Result<RuleName, std::num::ParseIntError> {
+    let (gid, sid) = text.split_once(':').map_or((None, text), |(gid, sid)| (Some(gid), sid));
+    Ok(RuleName { gid: gid.map(str::parse).transpose()?, sid: sid.parse()? })
+}
+
 impl Arguments {
+    /// In microseconds.
+    pub fn period(&self) -> std::ops::RangeInclusive<u64> {
+        self.from.unwrap_or(0)..=self.to.unwrap_or(u64::MAX)
+    }
+
     /// The interfaces that were named, if this is a live run.
     pub fn live_interfaces(&self) -> Option<Vec<String>> {
         let live = !self.test && (self.af_packet.is_some() || !self.interfaces.is_empty());

@@ -3,7 +3,7 @@
 use linsang_base::counters::Counter;
 use linsang_base::json::{Json, Null, Plain};
 use linsang_base::time::Clock;
-use linsang_detect::{Note, RuleCounts, Severity};
+use linsang_detect::{Note, RuleCounts, RuleStats, Severity};
 use linsang_runtime::{Progress, Summary};
 use std::fmt::Display;
 use std::fs::File;
@@ -105,7 +105,7 @@ impl Console {
         self.tell("error", |json| _ = json.field("code", *code).field("message", message));
     }
 
-    pub fn note(&mut self, Note { severity, place, sid, message }: &Note) {
+    pub fn note(&mut self, Note { severity, place, sid, message, code, fix }: &Note) {
         let Some((file, place)) = place else { return self.warn("rule_set", message) };
         let (level, kind, outcome) = match severity {
             Severity::Refused => ("Error", "rule_error", ""),
@@ -125,7 +125,10 @@ impl Console {
                 Some(sid) => json.field("sid", *sid),
                 None => json.field("sid", Null),
             };
-            json.field("message", message);
+            json.field("message", message).optional("code", *code);
+            if let Some(fix) = fix {
+                json.object("fix").field("length", fix.length).field("text", &fix.text).end_object();
+            }
         });
     }
 
@@ -136,6 +139,10 @@ impl Console {
         self.tell("rules", |json| {
             _ = json.field("loaded", loaded).field("failed", failed).field("skipped", skipped)
         });
+    }
+
+    pub fn rule_stats(&mut self, stats: &RuleStats) {
+        self.tell("rule_stats", |json| stats.write(json));
     }
 
     pub fn started(&mut self) {
@@ -164,7 +171,7 @@ impl Console {
                 .map(|counter| summary.stats.counters[counter]);
         self.notice(format_args!("Read {packets} packets, {bytes} bytes, {flows} flows; {alerts} alerts"));
         self.tell("summary", |json| {
-            json.field("packets", packets).field("bytes", bytes);
+            json.field("packets", packets).field("bytes", bytes).field("flows", flows);
             let mut clock = Clock::local();
             match summary.span {
                 Some((first, last)) => json

@@ -19,8 +19,7 @@ pub fn flow(
     console: &mut Console,
 ) -> Result<ExitCode, Failure> {
     let failed = |error| Failure::new("packet_store_failed", error);
-    let period = arguments.from.unwrap_or(0)..=arguments.to.unwrap_or(u64::MAX);
-    let extract = Extract::find(store, flow, &period).map_err(failed)?;
+    let extract = Extract::find(store, flow, &arguments.period()).map_err(failed)?;
     if extract.is_empty() {
         console
             .fail(&Failure::new("not_kept", format!("{} holds no packet of flow {flow}", store.display())));

@@ -8,7 +8,7 @@ mod reference;
 mod rules;
 mod sensor;
 
-use arguments::Arguments;
+use arguments::{Arguments, RuleName};
 use clap::Parser;
 use configuration::Folders;
 use console::{Console, Failure};
@@ -18,11 +18,10 @@ use linsang_detect::{Explainer, RuleSet};
 use linsang_eve::{Outputs, Pace};
 use linsang_packets::Store;
 use linsang_runtime::{
-    Engine, FileStore, Live, LiveSettings, RunError, Settings, Summary, analyse, analyse_traced,
+    Engine, FileStore, Live, LiveSettings, Recording, RunError, Settings, Summary, analyse, analyse_traced,
 };
 use std::io::Write;
 use std::mem::ManuallyDrop;
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
@@ -79,14 +78,15 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
     if let Some(format) = arguments.list_keywords {
         return Ok(print(reference::keywords(&linsang_detect::catalogue(&registry), format).as_bytes()));
     }
-    let (capture, interfaces) =
-        (arguments.capture.as_deref().filter(|_| !arguments.test), arguments.live_interfaces());
+    let stored = arguments.packet_store.as_deref().map(|store| Recording::Stored(store, arguments.period()));
+    let capture = arguments.capture.as_deref().map(Recording::Files).or(stored).filter(|_| !arguments.test);
+    let interfaces = arguments.live_interfaces();
     let (folders, workers) =
         (Folders::new(arguments, &config)?, configuration::workers(&config, interfaces.is_some())?);
     let settings = Settings::new(&config, interfaces.is_some())?;
     // What is wrong with the input is found before the rules are compiled, which takes seconds.
     let input = match (capture, interfaces) {
-        (Some(path), _) => linsang_runtime::check(path).map(|()| Some(Input::Files(path))),
+        (Some(recording), _) => recording.check().map(|()| Some(Input::Recorded(recording))),
         (_, Some(names)) => Live::open(LiveSettings::new(&config, &names, workers, &folders.logs)?)
             .map(|live| Some(Input::Live(live))),
         _ if arguments.test => Ok(None),
@@ -117,6 +117,16 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
     let registry: &'static Registry = Box::leak(Box::new(registry));
     let engine = Engine { registry, outputs, packets, files, settings };
     let (rules, faults) = rules::load(arguments, &config, registry, &folders, None, console)?;
+    if let Some(path) = config.at("linsang.suppressions").text() {
+        rules
+            .suppressions()
+            .load(path.as_ref())
+            .map_err(|problem| Failure::new("bad_suppressions", problem))?;
+    }
+    let tells_rule_stats = config.at("linsang.rule-stats").flag(false)?;
+    if tells_rule_stats {
+        rules.stats().time_all();
+    }
     let ignored = config.unread();
     if !ignored.is_empty() {
         console.notice(format_args!("These settings are ignored: {}", ignored.join(", ")));
@@ -133,8 +143,8 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
         Some(_) if faults.any() && arguments.faults_are_fatal() => {
             return Err(Failure::new("refused_rules", "not all rules could be loaded"));
         }
-        Some(Input::Files(path)) => {
-            (read_capture(&engine, &rules, path, workers, arguments.explain, console)?, rules)
+        Some(Input::Recorded(recording)) => {
+            (read_capture(&engine, &rules, &recording, workers, arguments, console)?, rules)
         }
         Some(Input::Live(live)) => {
             let mut operator = sensor::Operator { arguments, config, registry, folders: &folders, console };
@@ -142,6 +152,9 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
         }
     };
     console.summary(&summary);
+    if tells_rule_stats {
+        console.rule_stats(rules.stats());
+    }
     // Freeing tens of thousands of rules one by one, just before the process ends, would only take time.
     match ManuallyDrop::new(rules).save_datasets()[..] {
         [] => Ok(ExitCode::SUCCESS),
@@ -150,7 +163,7 @@ fn run(arguments: &Arguments, console: &mut Console) -> Result<ExitCode, Failure
 }
 
 enum Input<'a> {
-    Files(&'a Path),
+    Recorded(Recording<'a>),
     Live(Live),
 }
 
@@ -162,23 +175,27 @@ fn capture_failure(error: RunError) -> Failure {
 fn read_capture(
     engine: &Engine,
     rules: &Arc<RuleSet>,
-    path: &Path,
+    recording: &Recording<'_>,
     workers: usize,
-    explain: Option<u32>,
+    arguments: &Arguments,
     console: &mut Console,
 ) -> Result<Summary, Failure> {
-    if let Some(sid) = explain.filter(|&sid| !rules.has_sid(sid)) {
+    if let Some(RuleName { sid, .. }) = arguments.explain.filter(|rule| !rules.has(rule.gid, rule.sid)) {
         return Err(Failure::new("usage", format!("no rule with sid {sid} is loaded")));
     }
     console.started();
     let report = &mut |progress| console.progress(progress);
-    let Some(sid) = explain else {
-        return analyse(engine, rules, path, workers, report).map_err(capture_failure);
+    let Some(RuleName { gid, sid }) = arguments.explain else {
+        return analyse(engine, rules, recording, workers, report).map_err(capture_failure);
     };
     let (summary, explainer) =
-        analyse_traced(engine, rules, path, Explainer::new(sid), report).map_err(capture_failure)?;
+        analyse_traced(engine, rules, recording, Explainer::new(gid, sid, arguments.explain_flow), report)
+            .map_err(capture_failure)?;
     let mut json = Json::default();
-    explainer.write(json.begin_object().field("type", "explanation"));
+    explainer.write(engine.registry, json.begin_object().field("type", "explanation"));
+    json.object("protocols");
+    summary.stats.flows_by_protocol(engine.registry).for_each(|(name, flows)| _ = json.field(name, flows));
+    json.end_object();
     print(json.end_record().as_bytes());
     Ok(summary)
 }

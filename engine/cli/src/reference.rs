@@ -16,9 +16,11 @@ ends) or `&0xc0=0x80`.
 
 pub fn keywords(all: &[KeywordHelp], format: KeywordFormat) -> String {
     match format {
-        KeywordFormat::Short => {
-            all.iter().map(|keyword| format!("{:<24}{}\n", keyword.name, keyword.help)).collect()
-        }
+        KeywordFormat::Short => all
+            .iter()
+            .filter(|keyword| keyword.kind != "protocol")
+            .map(|keyword| format!("{:<24}{}\n", keyword.name, keyword.help))
+            .collect(),
         KeywordFormat::Json => {
             let mut json = Json::default();
             for keyword in all {
@@ -28,6 +30,8 @@ pub fn keywords(all: &[KeywordHelp], format: KeywordFormat) -> String {
                     .field("kind", keyword.kind)
                     .array("other_names");
                 keyword.other_names.iter().for_each(|&name| _ = json.item(name));
+                json.end_array().array("values");
+                keyword.values.iter().for_each(|&value| _ = json.item(value));
                 json.end_array().field("help", keyword.help).end_record();
             }
             String::from_utf8_lossy(json.as_bytes()).into_owned()
@@ -35,6 +39,16 @@ pub fn keywords(all: &[KeywordHelp], format: KeywordFormat) -> String {
         KeywordFormat::Markdown => {
             let mut page = INTRODUCTION.to_owned();
             for group in all.chunk_by(|a, b| a.group == b.group) {
+                if group[0].kind == "protocol" {
+                    let names = group.iter().flat_map(|protocol| {
+                        [protocol.name].into_iter().chain(protocol.other_names.iter().copied())
+                    });
+                    page += &format!(
+                        "\n## Protocols in a header\n\n`{}`\n",
+                        names.collect::<Vec<_>>().join("`, `")
+                    );
+                    continue;
+                }
                 page += &format!(
                     "\n## {}\n\n| Keyword | Also | Kind | Meaning |\n| --- | --- | --- | --- |\n",
                     group[0].group

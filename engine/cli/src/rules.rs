@@ -31,6 +31,7 @@ pub fn load(
     console: &mut Console,
 ) -> Result<(RuleSet, Faults), Failure> {
     let mut loader = Loader::new(config, registry, &folders.data)?;
+    loader.lints = arguments.lint;
     running.inspect(|running| loader.inherit(running));
     let folder = Path::new(config.at("default-rule-path").text().unwrap_or(""));
     let configured: Vec<PathBuf> =
@@ -66,7 +67,7 @@ pub fn load(
     let evaluator = config
         .at("linsang.evaluator")
         .choice(Evaluator::Fast, &[("fast", Evaluator::Fast), ("plain", Evaluator::Plain)])?;
-    let evaluator = arguments.explain.map_or(evaluator, Evaluator::Explaining);
+    let evaluator = arguments.explain.map_or(evaluator, |rule| Evaluator::Explaining(rule.sid));
     let (mut rules, notes) = loader
         .compile(evaluator, folders.cache.as_deref())
         .map_err(|problem| Failure::new("compile_failed", problem))?;

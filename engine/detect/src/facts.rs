@@ -1,6 +1,6 @@
 //! What the evaluator is told about one packet, or about one flush of a stream.
 
-use linsang_app::ProtocolId;
+use linsang_app::{ProtocolId, Registry};
 use linsang_base::Direction;
 use linsang_base::time::Timestamp;
 use linsang_flow::{Flow, FlowState, StreamView};
@@ -16,6 +16,15 @@ pub enum Recognised {
 }
 
 impl Recognised {
+    /// As `app_proto` has it.
+    pub fn name(self, registry: &Registry) -> Option<&'static str> {
+        match self {
+            Self::NotYet => None,
+            Self::Failed => Some("failed"),
+            Self::As(protocol) => Some(registry[protocol].info.name),
+        }
+    }
+
     pub const fn protocol(self) -> Option<ProtocolId> {
         match self {
             Self::As(protocol) => Some(protocol),

@@ -7,21 +7,27 @@
 
 mod comparison;
 mod compile;
+mod cost;
 mod dataset;
 mod evaluate;
 mod expiring;
+mod explain;
 mod facts;
 mod keywords;
 mod load;
 mod program;
 mod rule;
+mod suppression;
 mod threshold;
 mod trace;
 
 pub use compile::{Evaluator, Handover, RuleSet};
+pub use cost::RuleStats;
 pub use evaluate::{Alert, Detector, FlowMemory, Locator};
+pub use explain::Explainer;
 pub use facts::{Facts, FlowEvent, Recognised};
 pub use keywords::{KeywordHelp, Variables, catalogue};
 pub use load::{Loader, Note, RuleCounts, Severity};
 pub use rule::{Action, Meta, Target};
-pub use trace::{Explainer, Miss, NoTrace, Tracer};
+pub use suppression::Suppressions;
+pub use trace::{NoTrace, Tracer};

@@ -64,6 +64,8 @@ pub struct Gate {
 }
 
 impl Gate {
+    pub const TESTS: usize = 8;
+
     /// Names the first test that fails, and counts those before it.
     #[inline(always)]
     pub fn check(&self, facts: &Facts<'_>, marks: u16, size: u16) -> Result<(), (u8, &'static str)> {

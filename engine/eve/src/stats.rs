@@ -58,6 +58,12 @@ impl Stats {
         }
     }
 
+    /// Of the protocols that have any, with `failed` for those that were not recognised.
+    pub fn flows_by_protocol(&self, registry: &Registry) -> impl Iterator<Item = (&'static str, u64)> {
+        let names = registry.iter().map(|(_, entry)| entry.info.name).chain(["failed"]);
+        names.zip(self.protocols.iter().map(|[tcp, udp]| tcp.flows + udp.flows)).filter(|named| named.1 > 0)
+    }
+
     /// Every figure under its dotted path, in order.
     fn figures(&self, registry: &Registry) -> Vec<(String, u64)> {
         let mut figures: Vec<_> =

@@ -33,14 +33,18 @@ fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-impl<'a> Extract<'a> {
-    /// Looks only in the segments that were being written during `period`, in microseconds.
-    pub fn find(folder: &'a Path, flow: u64, period: &RangeInclusive<u64>) -> io::Result<Self> {
-        folder::check_format(folder, FORMAT)?;
-        let earliest = period.start().saturating_sub(LONGEST_SEGMENT.as_micros() as u64 + SLACK);
-        let mut segments = folder::numbers(folder, FRAMES)?;
-        segments.retain(|number| (earliest..=period.end().saturating_add(SLACK)).contains(number));
+/// Those that were being written during `period`, in microseconds.
+pub fn segments_of(folder: &Path, period: &RangeInclusive<u64>) -> io::Result<Vec<u64>> {
+    folder::check_format(folder, FORMAT)?;
+    let earliest = period.start().saturating_sub(LONGEST_SEGMENT.as_micros() as u64 + SLACK);
+    let mut segments = folder::numbers(folder, FRAMES)?;
+    segments.retain(|number| (earliest..=period.end().saturating_add(SLACK)).contains(number));
+    Ok(segments)
+}
 
+impl<'a> Extract<'a> {
+    pub fn find(folder: &'a Path, flow: u64, period: &RangeInclusive<u64>) -> io::Result<Self> {
+        let segments = segments_of(folder, period)?;
         let (mut places, mut datagrams, mut keys) =
             (BTreeSet::new(), BTreeSet::new(), vec![flow & !DATAGRAM]);
         while !keys.is_empty() {

@@ -2,18 +2,20 @@
 //!
 //! A worker's [`Recorder`] copies frames into chunks and marks them with their flows. One thread appends the
 //! chunks to segments and deletes the oldest, so a slow disk costs stored packets, which are counted, and never
-//! analysed ones. [`Extract`] reads the files alone, and works with or without a running engine.
+//! analysed ones. [`Extract`] and [`Replay`] read the files alone, and work with or without a running engine.
 
 mod extract;
 mod index;
 mod pcap;
 mod recorder;
+mod replay;
 mod segment;
 mod shelf;
 mod store;
 
 pub use extract::Extract;
 pub use recorder::Recorder;
+pub use replay::Replay;
 pub use store::{Settings, Store};
 
 const FORMAT: u32 = 1;

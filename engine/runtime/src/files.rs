@@ -10,9 +10,10 @@ use linsang_base::counters::Counters;
 use linsang_capture::{Files, Frame, Source};
 use linsang_detect::{NoTrace, RuleSet, Tracer};
 use linsang_eve::{Stats, Writer};
-use linsang_packets::Store;
+use linsang_packets::{Replay, Store};
 use linsang_wire::{LinkType, Packet};
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -47,47 +48,71 @@ impl Drop for Leaving<'_> {
 struct Run<'a> {
     engine: &'a Engine,
     rules: &'a Arc<RuleSet>,
-    path: &'a Path,
+    recording: &'a Recording<'a>,
     posts: Vec<Post>,
     started: Instant,
 }
 
-/// A pipe can be read only once.
-fn is_pipe(path: &Path) -> bool {
-    path.exists() && !path.is_file() && !path.is_dir()
+/// Packets that were captured earlier.
+pub enum Recording<'a> {
+    /// A capture file, a folder of them, or a pipe.
+    Files(&'a Path),
+    /// What a packet store holds of a period, in microseconds.
+    Stored(&'a Path, RangeInclusive<u64>),
 }
 
-/// Fails if the path holds no capture.
-pub fn check(path: &Path) -> Result<(), RunError> {
-    if is_pipe(path) { Ok(()) } else { Files::open(path).map(drop).map_err(RunError::Capture) }
+impl Recording<'_> {
+    /// A pipe can be read only once.
+    fn is_pipe(&self) -> bool {
+        matches!(self, Self::Files(path) if path.exists() && !path.is_file() && !path.is_dir())
+    }
+
+    fn open(&self) -> Result<Box<dyn Source>, RunError> {
+        Ok(match self {
+            Self::Files(path) => Box::new(Files::open(path).map_err(RunError::Capture)?),
+            Self::Stored(folder, period) => {
+                Box::new(Replay::open(folder, period.clone()).map_err(RunError::Capture)?)
+            }
+        })
+    }
+
+    /// Fails if there is no capture.
+    pub fn check(&self) -> Result<(), RunError> {
+        if self.is_pipe() { Ok(()) } else { self.open().map(drop) }
+    }
 }
 
 pub fn analyse(
     engine: &Engine,
     rules: &Arc<RuleSet>,
-    path: &Path,
+    recording: &Recording<'_>,
     workers: usize,
     report: &mut dyn FnMut(Progress),
 ) -> Result<Summary, RunError> {
-    let workers = if is_pipe(path) { 1 } else { workers.max(1) };
-    Run::new(engine, rules, path, workers).lead(NoTrace, report).map(|outcome| outcome.0)
+    let workers = if recording.is_pipe() { 1 } else { workers.max(1) };
+    Run::new(engine, rules, recording, workers).lead(NoTrace, report).map(|outcome| outcome.0)
 }
 
 /// As [`analyse`], with one worker, whose tracer is given back.
 pub fn analyse_traced<T: Tracer>(
     engine: &Engine,
     rules: &Arc<RuleSet>,
-    path: &Path,
+    recording: &Recording<'_>,
     tracer: T,
     report: &mut dyn FnMut(Progress),
 ) -> Result<(Summary, T), RunError> {
-    Run::new(engine, rules, path, 1).lead(tracer, report)
+    Run::new(engine, rules, recording, 1).lead(tracer, report)
 }
 
 impl<'a> Run<'a> {
-    fn new(engine: &'a Engine, rules: &'a Arc<RuleSet>, path: &'a Path, workers: usize) -> Self {
+    fn new(
+        engine: &'a Engine,
+        rules: &'a Arc<RuleSet>,
+        recording: &'a Recording<'a>,
+        workers: usize,
+    ) -> Self {
         let post = |_| Post { packets: AtomicU64::new(0), stats: Mutex::new(Stats::new(engine.registry)) };
-        Self { engine, rules, path, posts: (0..workers).map(post).collect(), started: Instant::now() }
+        Self { engine, rules, recording, posts: (0..workers).map(post).collect(), started: Instant::now() }
     }
 
     /// This thread is the first worker, and also the one that reports and writes `stats`.
@@ -135,7 +160,7 @@ impl<'a> Run<'a> {
         tick: &mut dyn FnMut(Progress) -> io::Result<()>,
     ) -> Result<(Summary, T), RunError> {
         let (count, leaving) = (self.posts.len(), Leaving(&self.posts[index]));
-        let mut source = Files::open(self.path).map_err(RunError::Capture)?;
+        let mut source = self.recording.open()?;
         let mut worker = Worker::new(self.engine, self.rules.clone(), index, count, tracer);
         let (mut packets, mut reported, mut uncounted) = (0, Instant::now(), Counters::default());
         loop {
@@ -161,6 +186,7 @@ impl<'a> Run<'a> {
             }
             if reported.elapsed() >= REPORT_INTERVAL {
                 reported = Instant::now();
+                worker.settle_rule_stats();
                 *leaving.0.stats.lock().unwrap_or_else(PoisonError::into_inner) = worker.stats();
                 let (bytes_read, bytes_total) = source.position().unwrap_or_default();
                 tick(Progress { bytes_read, bytes_total, packets }).map_err(RunError::Output)?;
@@ -170,7 +196,8 @@ impl<'a> Run<'a> {
         let (mut summary, tracer, written) = worker.finish();
         written.map_err(RunError::Output)?;
         *self.posts[index].stats.lock().unwrap_or_else(PoisonError::into_inner) = summary.stats.clone();
-        (summary.capture_faults, summary.many_files) = (source.take_warnings(), self.path.is_dir());
+        (summary.capture_faults, summary.many_files) =
+            (source.take_warnings(), matches!(self.recording, Recording::Files(path) if path.is_dir()));
         Ok((summary, tracer))
     }
 }

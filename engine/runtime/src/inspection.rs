@@ -144,7 +144,7 @@ impl<T: Tracer> Inspector<'_, T> {
             stream: stream.0,
             stream_due: stream.1,
         };
-        let session = app.session.as_deref_mut().filter(|_| changed).map(|session| session as _);
+        let session = (app.session.as_deref_mut().map(|session| session as _), changed);
         let alerts = self.detector.inspect(
             &shared.rules,
             &facts,

@@ -21,7 +21,7 @@ mod worker;
 
 pub use error::RunError;
 pub use file_store::FileStore;
-pub use files::{Progress, analyse, analyse_traced, check};
+pub use files::{Progress, Recording, analyse, analyse_traced};
 pub use live::{Host, Live, LiveSettings};
 pub use summary::{Summary, Warning};
 pub use transcript::Transcript;

@@ -158,6 +158,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
 
     /// Goes on with other rules. No flow is reset.
     pub fn adopt(&mut self, handover: &Handover) {
+        self.settle_rule_stats();
         let (traffic, rules) = (&mut self.traffic, &handover.rules);
         for FlowData { app, memory } in self.flows.states() {
             handover.carry(memory, app.session.as_deref_mut());
@@ -226,6 +227,10 @@ impl<'a, T: Tracer> Worker<'a, T> {
         self.writer().flush()
     }
 
+    pub fn settle_rule_stats(&mut self) {
+        self.traffic.inspector.detector.settle(&self.traffic.shared.rules);
+    }
+
     pub fn counters(&mut self) -> &mut Counters {
         &mut self.traffic.shared.stats.counters
     }
@@ -246,6 +251,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
         while let Some((flow, data, ending)) = self.flows.pop_any() {
             self.traffic.end_flow(flow, data, ending);
         }
+        self.settle_rule_stats();
         let written = self.flush();
         let mut summary = Summary::new(self.stats());
         summary.count_events(self.traffic.inspector.writer.counts());

@@ -50,7 +50,7 @@ pub fn statements(file: &[u8]) -> impl Iterator<Item = Statement<'_>> {
                     "byte 0x{:02x} is not UTF-8; save the file as UTF-8, or in a content write it as |{0:02x}|",
                     bytes[error.valid_up_to()]
                 );
-                statement.fault.get_or_insert(Fault { at: statement.text.len() + error.valid_up_to(), message });
+                statement.fault.get_or_insert(Fault::new(statement.text.len() + error.valid_up_to(), message));
                 String::from_utf8_lossy(bytes)
             });
             statement.text += text;

@@ -4,7 +4,7 @@ mod file;
 mod rule;
 
 pub use file::{Place, Statement, statements};
-pub use rule::{Header, Rule, RuleOption, parse};
+pub use rule::{Header, Rule, RuleOption, parse, with_semicolons_escaped};
 
 /// A piece of a statement's text, with its byte offset in that text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,29 @@ pub struct Word<'a> {
 pub struct Fault {
     pub at: usize,
     pub message: String,
+    pub fix: Option<Fix>,
 }
+
+/// What probably mends a fault: `text`, in place of so many characters from its place on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub length: usize,
+    pub text: String,
+}
+
+impl Fault {
+    pub fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, message: message.into(), fix: None }
+    }
+
+    /// `old` is the text at the fault's place.
+    #[must_use]
+    pub fn fixed_by(self, old: &str, new: impl Into<String>) -> Self {
+        Self { fix: Some(Fix { length: old.chars().count(), text: new.into() }), ..self }
+    }
+}
+
+const CURLY_QUOTES: [char; 4] = ['“', '”', '„', '″'];
 
 pub type Result<T> = std::result::Result<T, Fault>;
 
@@ -28,7 +50,7 @@ impl<'a> Word<'a> {
     }
 
     pub fn fault(self, message: impl Into<String>) -> Fault {
-        Fault { at: self.at, message: message.into() }
+        Fault::new(self.at, message)
     }
 
     pub fn is(self, other: &str) -> bool {
@@ -87,18 +109,25 @@ impl<'a> Word<'a> {
 
     /// What lies between its quotes, with escapes left as they are.
     pub fn quoted(self) -> Result<Self> {
-        if self.text.starts_with(['“', '”', '„']) {
-            return Err(self.fault("curly quotes can't enclose a value; use straight ones (\")"));
+        if let Some(rest) = self.text.strip_prefix(CURLY_QUOTES) {
+            let straight =
+                rest.strip_suffix(CURLY_QUOTES).map_or(format!("\"{rest}"), |inside| format!("\"{inside}\""));
+            return Err(self
+                .fault("curly quotes can't enclose a value; use straight ones (\")")
+                .fixed_by(self.text, straight));
         } else if !self.text.starts_with('"') {
             return Err(self.fault("this value must be in double quotes"));
         }
         match self.text[1..].strip_suffix('"') {
             Some(inside) => Ok(Self { text: inside, at: self.at + 1 }),
-            None if self.text.ends_with('”') => Err(self
-                .from(self.text.len() - '”'.len_utf8())
-                .fault("a curly quote can't end a value; use a straight one (\")")),
+            None if self.text.ends_with(CURLY_QUOTES) => {
+                let quote = self.from(self.text.len() - '”'.len_utf8());
+                Err(quote
+                    .fault("a curly quote can't end a value; use a straight one (\")")
+                    .fixed_by(quote.text, "\""))
+            }
             None => Err(match self.text[1..].rfind('"') {
-                Some(end) => self.from(end + 2).trim().fault("a ; is missing before this"),
+                Some(end) => self.from(end + 2).trim().fault("a ; is missing before this").fixed_by("", "; "),
                 None => self.fault("this value has no closing quote; a ; inside it must be written \\;"),
             }),
         }
@@ -106,6 +135,10 @@ impl<'a> Word<'a> {
 
     /// As [`Word::quoted`], where the quotes may be left out.
     pub fn unquoted(self) -> Result<Self> {
-        if self.text.starts_with(['"', '“', '”']) { self.quoted() } else { Ok(self) }
+        if self.text.starts_with('"') || self.text.starts_with(CURLY_QUOTES) {
+            self.quoted()
+        } else {
+            Ok(self)
+        }
     }
 }

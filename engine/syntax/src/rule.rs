@@ -1,6 +1,6 @@
 //! One rule: `action protocol source port -> destination port (name: value; name; …)`.
 
-use crate::{Result, Word};
+use crate::{Fault, Result, Word};
 
 #[derive(Debug)]
 pub struct Rule<'a> {
@@ -90,6 +90,21 @@ fn options(mut rest: Word<'_>) -> Vec<RuleOption<'_>> {
         }
     }
     options
+}
+
+/// Adds a fix to a fault at a quoted value that a `;` inside it has cut short.
+pub fn with_semicolons_escaped(fault: Fault, text: &str) -> Fault {
+    let Some(value) = text.get(fault.at..).filter(|rest| rest.starts_with('"')) else { return fault };
+    let is_bare = |at: usize| !value[..at].ends_with('\\');
+    let Some((end, _)) = value.match_indices('"').skip(1).find(|quote| is_bare(quote.0)) else {
+        return fault;
+    };
+    let (old, mut new) = (&value[..=end], String::new());
+    for (at, character) in old.char_indices() {
+        new.extend((character == ';' && is_bare(at)).then_some('\\').into_iter().chain([character]));
+    }
+    let ends_option = value[end + 1..].trim_start().starts_with([';', ')']);
+    if ends_option && new != old { fault.fixed_by(old, new) } else { fault }
 }
 
 #[cfg(test)]

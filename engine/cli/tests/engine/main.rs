@@ -8,4 +8,5 @@ mod keywords;
 mod refusals;
 mod streams;
 mod traffic;
+mod tuning;
 mod tunnels;

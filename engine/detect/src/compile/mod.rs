@@ -12,6 +12,7 @@ pub use transactions::{TransactionIndex, View};
 
 use crate::load::{Limits, RuleCounts, Scope};
 use crate::rule::{Meta, Rule};
+use crate::{RuleStats, Suppressions};
 use hashbrown::HashSet;
 use linsang_app::{Needs, ProtocolId, Registry};
 use linsang_base::PerDirection;
@@ -44,6 +45,10 @@ pub struct RuleSet {
     pub(crate) literal_sets: Vec<LiteralSet>,
     pub(crate) limits: Limits,
     pub(crate) scope: Scope,
+    /// For each protocol, the keyword that has the name of the host asked for.
+    pub(crate) host_keywords: Vec<Option<usize>>,
+    /// The rules that a trace is to follow.
+    pub(crate) explained: Vec<u32>,
     needs: Vec<Needs>,
     pub counts: RuleCounts,
     /// What its owner calls it, for alerts to say.
@@ -98,6 +103,15 @@ impl RuleSet {
             })
             .collect();
         Ok(Self {
+            host_keywords: registry
+                .iter()
+                .map(|(_, entry)| entry.keywords.iter().position(|keyword| keyword.names_host))
+                .collect(),
+            explained: (0..)
+                .zip(&rules)
+                .filter(|(_, rule)| evaluator == Evaluator::Explaining(rule.meta.sid))
+                .map(|(number, _)| number)
+                .collect(),
             inspects_streams: rules
                 .iter()
                 .any(|rule| rule.payload.as_ref().is_some_and(|payload| payload.in_stream)),
@@ -124,8 +138,16 @@ impl RuleSet {
         &self.rules[rule as usize].meta
     }
 
-    pub fn has_sid(&self, sid: u32) -> bool {
-        self.rules.iter().any(|rule| rule.meta.sid == sid)
+    pub fn stats(&self) -> &RuleStats {
+        &self.scope.stats
+    }
+
+    pub fn suppressions(&self) -> &Suppressions {
+        &self.scope.suppressions
+    }
+
+    pub fn has(&self, gid: Option<u32>, sid: u32) -> bool {
+        self.rules.iter().any(|rule| rule.meta.sid == sid && gid.is_none_or(|gid| gid == rule.meta.gid))
     }
 
     pub fn references(&self, rule: u32) -> Vec<String> {

@@ -6,21 +6,23 @@ mod candidates;
 mod file;
 mod locate;
 mod packet;
+mod tracing;
 mod transaction;
 
 pub use locate::Locator;
 
 use crate::compile::{RuleSet, Selection};
+use crate::cost::Meter;
 use crate::facts::{Facts, Recognised};
 use crate::keywords::Variables;
 use crate::program::{Buffer, Machine};
-use crate::rule::{Action, Origin, Rule, Search, Storing};
+use crate::rule::{Action, Gate, Origin, Rule, Search, Storing};
 use crate::threshold::{Owner, Tally};
 use crate::trace::{Miss, Tracer};
 use candidates::Candidates;
 use linsang_app::Session;
-use linsang_base::PerDirection;
 use linsang_base::counters::{Counter, Counters};
+use linsang_base::{Direction, PerDirection};
 use linsang_matcher::LiteralScratch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +83,7 @@ pub struct Detector {
     queues: [Vec<u32>; 2],
     transformed: Vec<u8>,
     alerts: Vec<Alert>,
+    meter: Meter,
 }
 
 /// One packet's way through the rules.
@@ -109,7 +112,13 @@ impl Detector {
             queues,
             transformed,
             alerts,
+            meter: Meter::new(rules.rules.len(), rules.stats()),
         }
+    }
+
+    /// Adds what it has counted to [`RuleSet::stats`].
+    pub fn settle(&mut self, rules: &RuleSet) {
+        self.meter.drain_into(rules.stats(), &rules.rules);
     }
 
     /// The alerts to log. The caller then marks the stream and the transactions as inspected.
@@ -118,12 +127,12 @@ impl Detector {
         rules: &RuleSet,
         facts: &Facts<'_>,
         memory: &mut FlowMemory,
-        changed: Option<&mut dyn Session>,
+        (mut session, changed): (Option<&mut dyn Session>, bool),
         tracer: &mut T,
         counters: &mut Counters,
     ) -> &[Alert] {
         self.alerts.clear();
-        if memory.passed || rules.rules.is_empty() {
+        if (memory.passed && !T::ON) || rules.rules.is_empty() {
             return &self.alerts;
         }
         let size = facts.packet.map_or(0, |packet| packet.payload.len().try_into().unwrap_or(u16::MAX));
@@ -139,8 +148,16 @@ impl Detector {
             tried: 0,
             passed: 0,
         };
+        if T::ON {
+            rules.explained.iter().for_each(|&rule| pass.trace_approach(&rules.rules[rule as usize]));
+            if pass.memory.passed {
+                return &[];
+            }
+        }
         pass.prefilter_packet(&mut queue);
-        if let Some((session, protocol)) = changed.zip(facts.recognised.protocol()) {
+        if let Some((session, protocol)) =
+            session.as_deref_mut().filter(|_| changed).zip(facts.recognised.protocol())
+        {
             let is_late = |rule: &&u32| rules.late[**rule as usize];
             queue.iter().filter(|rule| !is_late(rule)).for_each(|&rule| pass.try_on_packet(rule));
             pass.inspect_transactions(session, protocol);
@@ -150,7 +167,7 @@ impl Detector {
         }
         counters[Counter::RulesTried] += pass.tried;
         if !pass.detector.alerts.is_empty() {
-            pass.decide(counters);
+            pass.decide(session.as_deref(), counters);
         }
         self.queues[0] = queue;
         counters[Counter::MatchLimits] += std::mem::take(&mut self.machine.limits_hit);
@@ -159,22 +176,26 @@ impl Detector {
 }
 
 impl<T: Tracer> Pass<'_, T> {
+    #[inline]
+    fn metered(&mut self, rule: u32, check: impl FnOnce(&mut Self)) {
+        let began = self.detector.meter.begin(rule);
+        check(self);
+        if let Some(began) = began {
+            self.detector.meter.end(rule, began);
+        }
+    }
+
     /// The header, the conditions on the packet and the flow, and the packet's own buffers.
     #[inline]
     fn admits(&mut self, rule: &Rule) -> bool {
         self.tried += 1;
-        if let Err((passed, test)) = rule.gate.check(self.facts, self.marks, self.size) {
-            if T::ON {
-                self.tracer.missed(
-                    &rule.meta,
-                    self.facts,
-                    Miss { passed: passed.into(), test: Err(test), buffer: None },
-                );
-            }
+        // A tracer has heard of this test already.
+        if rule.gate.check(self.facts, self.marks, self.size).is_err() {
             return false;
         }
-        if T::ON {
-            self.passed = 8;
+        if self.is_traced(rule) {
+            self.passed = Gate::TESTS;
+            self.tracer.trying();
         }
         for condition in &rule.conditions {
             let holds = (condition.holds)(self.facts, self.memory.variables());
@@ -191,40 +212,36 @@ impl<T: Tracer> Pass<'_, T> {
     /// Passes on the outcome of a test that looks at no bytes, and tells the tracer.
     #[inline]
     fn note(&mut self, rule: &Rule, holds: bool, origin: Origin) -> bool {
-        if T::ON && holds {
+        if self.is_traced(rule) && holds {
             self.passed += 1;
-        } else if T::ON {
-            self.tracer.missed(
-                &rule.meta,
-                self.facts,
-                Miss { passed: self.passed, test: Ok(origin), buffer: None },
-            );
+            self.tracer.held(origin);
+        } else if self.is_traced(rule) {
+            self.tracer.missed(&rule.meta, self.facts, Miss::new(self.passed, Ok(origin)));
         }
         holds
     }
 
     #[inline]
     fn search(&mut self, rule: &Rule, search: &Search, name: &'static str, buffer: Buffer<'_>) -> bool {
+        let is_traced = self.is_traced(rule);
         let Detector { machine, transformed, .. } = &mut *self.detector;
         let bytes = search.transforms.apply(buffer.bytes, transformed, &mut machine.regex);
         let buffer = Buffer { bytes, start: buffer.start, last: buffer.last };
-        if !T::ON {
-            return machine.matches::<false>(&search.program, buffer);
+        if is_traced {
+            tracing::search(
+                (self.tracer, machine, &mut self.passed),
+                (rule, self.facts),
+                search,
+                name,
+                buffer,
+            )
+        } else {
+            machine.matches::<false>(&search.program, buffer)
         }
-        let matched = machine.matches::<true>(&search.program, buffer);
-        match machine.furthest(&search.program) {
-            Some((passed, _)) if matched => self.passed += passed + 1,
-            Some((passed, origin)) => {
-                let miss =
-                    Miss { passed: self.passed + passed, test: Ok(origin), buffer: Some((name, bytes)) };
-                self.tracer.missed(&rule.meta, self.facts, miss);
-            }
-            None => {}
-        }
-        matched
     }
 
     fn matched(&mut self, rule: &Rule, alert: Alert) {
+        self.detector.meter.matched(alert.rule);
         for effect in &rule.effects {
             effect(self.facts, &mut self.memory.remembered.get_or_insert_default().variables);
         }
@@ -237,13 +254,13 @@ impl<T: Tracer> Pass<'_, T> {
         }
         if rule.alerts || rule.meta.action == Action::Pass {
             self.detector.alerts.push(alert);
-        } else if T::ON {
+        } else if self.is_traced(rule) {
             self.tracer.missed(&rule.meta, self.facts, Miss::withheld("noalert"));
         }
     }
 
     /// Keeps the matches that are to be logged.
-    fn decide(&mut self, counters: &mut Counters) {
+    fn decide(&mut self, session: Option<&dyn Session>, counters: &mut Counters) {
         let Self { detector, rules, facts, memory, tracer, .. } = self;
         detector.alerts.sort_by_key(|alert| alert.rule);
         let (mut room, mut passed) = (rules.limits.alerts, false);
@@ -254,8 +271,21 @@ impl<T: Tracer> Pass<'_, T> {
                 let in_flow = &mut memory.remembered.get_or_insert_default().tallies;
                 threshold.admits((rule.meta.gid, rule.meta.sid, at), facts, &rules.scope.tallies, in_flow)
             };
+            // A rule on raw bytes goes by the latest transaction.
+            let host = |index| {
+                let keyword = rules.host_keywords[usize::from(facts.recognised.protocol()?.0)]?;
+                let position = alert.transaction.or(session?.live().checked_sub(1))?;
+                session?.transaction(position).buffer(keyword, Direction::ToServer, index)
+            };
+            let may_hide = || !passed && rule.meta.action != Action::Pass;
+            // Before thresholds, so that what is hidden does not use up what others may have.
+            let suppression =
+                may_hide().then(|| rules.suppressions().hide(&rule.meta, facts, host)).flatten();
             let withheld = if passed {
                 Some("pass")
+            } else if suppression.is_some() {
+                counters.bump(Counter::AlertsSuppressed);
+                Some("suppression")
             } else if room == 0 {
                 counters.bump(Counter::AlertOverflows);
                 Some("packet-alert-max")
@@ -264,17 +294,23 @@ impl<T: Tracer> Pass<'_, T> {
                 Some("threshold")
             } else {
                 passed = rule.meta.action == Action::Pass;
+                if passed {
+                    tracer.passed_by(&rule.meta, facts);
+                }
                 memory.passed |= passed && rule.covers_flow;
                 room -= usize::from(rule.alerts);
                 (!rule.alerts).then_some("pass")
             };
             match withheld {
-                Some(reason) if T::ON => tracer.missed(&rule.meta, facts, Miss::withheld(reason)),
-                None if T::ON => tracer.alerted(&rule.meta, facts),
-                _ => {}
+                _ if !tracer.follows(&rule.meta, facts) => {}
+                Some(reason) => {
+                    tracer.missed(&rule.meta, facts, Miss { suppression, ..Miss::withheld(reason) })
+                }
+                None => tracer.alerted(&rule.meta, facts),
             }
             withheld.is_none()
         });
+        detector.alerts.iter().for_each(|alert| detector.meter.alerted(alert.rule));
         counters[Counter::Alerts] += detector.alerts.len() as u64;
     }
 }

@@ -37,6 +37,11 @@ impl<T: Tracer> Pass<'_, T> {
     }
 
     pub(super) fn try_on_packet(&mut self, number: u32) {
+        self.metered(number, |pass| pass.check_packet(number));
+    }
+
+    #[inline]
+    fn check_packet(&mut self, number: u32) {
         let rule = &self.rules.rules[number as usize];
         if !self.admits(rule) {
             return;

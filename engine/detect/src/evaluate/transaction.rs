@@ -87,7 +87,9 @@ impl<T: Tracer> Pass<'_, T> {
             for &number in &queue {
                 let rule = &rules.rules[number as usize];
                 if let Some(binding) = rule.binding(protocol, direction) {
-                    self.try_on_transaction(number, rule, binding, subject, &mut inspection.rules);
+                    self.metered(number, |pass| {
+                        pass.try_on_transaction(number, rule, binding, subject, &mut inspection.rules)
+                    });
                 }
             }
             inspection.next_progress = progress + 1;
@@ -167,8 +169,8 @@ impl<T: Tracer> Pass<'_, T> {
         if note.ended || (first_try && !self.admits(rule)) {
             return;
         }
-        if T::ON && !first_try {
-            self.passed = 8 + rule.conditions.len() + note.matched.count_ones() as usize;
+        if !first_try && self.is_traced(rule) {
+            self.trace_resumption(rule, binding, note.matched);
         }
         let (files, mut note) =
             (subject.transaction.files(self.facts.direction).len(), PendingRule { rule: number, ..note });

@@ -22,7 +22,7 @@ pub use threshold::{parse_threshold, parse_track};
 pub use transform::Transforms;
 pub use variables::{HostBits, Names, Variables};
 
-use crate::load::Draft;
+use crate::load::{Draft, network_protocols};
 use hashbrown::HashMap;
 use linsang_app::{Kind, Legacy, Registry};
 use linsang_syntax::{Fault, Result, Word};
@@ -116,10 +116,12 @@ impl Vocabulary {
         let lower = name.text.to_ascii_lowercase();
         let nearest =
             self.meanings.keys().map(|known| (strsim::damerau_levenshtein(&lower, known), known)).min();
-        name.fault(match nearest.filter(|nearest| nearest.0 <= 2 && nearest.0 * 3 <= lower.len()) {
-            Some((_, known)) => format!("unknown keyword \"{}\"; did you mean \"{known}\"?", name.text),
-            None => format!("the keyword \"{}\" is unknown, or not supported", name.text),
-        })
+        match nearest.filter(|nearest| nearest.0 <= 2 && nearest.0 * 3 <= lower.len()) {
+            Some((_, known)) => name
+                .fault(format!("unknown keyword \"{}\"; did you mean \"{known}\"?", name.text))
+                .fixed_by(name.text, *known),
+            None => name.fault(format!("the keyword \"{}\" is unknown, or not supported", name.text)),
+        }
     }
 }
 
@@ -173,6 +175,8 @@ pub struct KeywordHelp {
     pub group: &'static str,
     pub kind: &'static str,
     pub help: &'static str,
+    /// Words that it takes in place of numbers.
+    pub values: Vec<&'static str>,
 }
 
 pub fn catalogue(registry: &Registry) -> Vec<KeywordHelp> {
@@ -184,6 +188,7 @@ pub fn catalogue(registry: &Registry) -> Vec<KeywordHelp> {
             group,
             kind: "option",
             help: builtin.help,
+            values: Vec::new(),
         };
         all.extend(builtins.iter().map(describe));
     }
@@ -210,9 +215,28 @@ pub fn catalogue(registry: &Registry) -> Vec<KeywordHelp> {
                 group: if declaration.of_file { "file" } else { entry.info.name },
                 kind,
                 help: declaration.help,
+                values: match declaration.kind {
+                    Kind::Integer { names, .. } | Kind::Flags(names) => {
+                        names.iter().map(|name| name.0).collect()
+                    }
+                    _ => Vec::new(),
+                },
             });
         }
     }
+    let networks =
+        network_protocols().map(|name| (name, &[][..], "Packets of this protocol, and their streams."));
+    let applications = registry.iter().map(|(_, entry)| {
+        (entry.info.name, entry.info.aliases, "Flows that are recognised as this protocol, on any port.")
+    });
+    all.extend(networks.chain(applications).map(|(name, aliases, help)| KeywordHelp {
+        name,
+        other_names: aliases.into(),
+        group: "header",
+        kind: "protocol",
+        help,
+        values: Vec::new(),
+    }));
     let groups: Vec<_> = all.iter().map(|keyword| keyword.group).collect();
     all.sort_by_key(|keyword| groups.iter().position(|&group| group == keyword.group));
     all

@@ -14,9 +14,11 @@ pub const KEYWORDS: &[Builtin] = &[keyword(
 )];
 
 pub fn compile(pattern: Word<'_>, options: RegexOptions) -> Result<Regex> {
-    Regex::new(pattern.text.as_bytes(), options).map_err(|(offset, problem)| Fault {
-        at: pattern.at + (0..=offset).rfind(|&at| pattern.text.is_char_boundary(at)).unwrap_or(0),
-        message: format!("the regular expression is not valid: {problem}"),
+    Regex::new(pattern.text.as_bytes(), options).map_err(|(offset, problem)| {
+        Fault::new(
+            pattern.at + (0..=offset).rfind(|&at| pattern.text.is_char_boundary(at)).unwrap_or(0),
+            format!("the regular expression is not valid: {problem}"),
+        )
     })
 }
 

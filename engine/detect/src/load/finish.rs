@@ -124,7 +124,7 @@ impl Draft<'_> {
             }
         }
         match self.clauses.get(furthest) {
-            Some((clause, at)) => Err(Fault { at: *at, message: self.why_unbound(clause) }),
+            Some((clause, at)) => Err(Fault::new(*at, self.why_unbound(clause))),
             None => Ok(bindings),
         }
     }
@@ -158,7 +158,7 @@ impl Draft<'_> {
         if let Some((_, at)) =
             self.clauses.iter().find(|(clause, _)| clause.field == MAGIC && !can_describe_files())
         {
-            return Err(Fault { at: *at, message: "this needs libmagic, which is not installed".into() });
+            return Err(Fault::new(*at, "this needs libmagic, which is not installed"));
         }
         let is_forbidden = |step: &&Step| {
             step.kind.is_some() && entry.keywords[usize::from(step.keyword)].needs & entry.forbidden != 0
@@ -168,7 +168,7 @@ impl Draft<'_> {
         {
             let message =
                 format!("{} is switched off under app-layer.protocols.{}", clause.field, entry.info.name);
-            return Err(Fault { at: *at, message });
+            return Err(Fault::new(*at, message));
         }
         let mut trigger = (0, None);
         for (position, step) in steps.iter().enumerate() {
@@ -184,10 +184,10 @@ impl Draft<'_> {
                 && search.transforms.is_empty()
                 && search.program.anchors().any(capitals)
             {
-                return Err(Fault {
-                    at: *at,
-                    message: format!("{field} is in lower case, so a content with capitals needs nocase"),
-                });
+                return Err(Fault::new(
+                    *at,
+                    format!("{field} is in lower case, so a content with capitals needs nocase"),
+                ));
             }
             let anchor = search.program.best_anchor().filter(|_| search.absence == Absence::Fails);
             let rank =
@@ -219,7 +219,7 @@ fn step_of(position: u8, clause: &Clause, entry: &Entry, direction: Direction) -
 /// None for a section that nothing was put in.
 fn search_of(section: Section) -> Result<Option<Search>> {
     let Section { transforms, mut instructions, absence, chosen, at, .. } = section;
-    let fail = |message: &str| Err(Fault { at, message: message.to_owned() });
+    let fail = |message: &str| Err(Fault::new(at, message));
     match (instructions.is_empty(), absence) {
         (true, Absence::Fails) if !chosen => return Ok(None),
         (true, Absence::Fails | Absence::Suffices) => {

@@ -205,6 +205,10 @@ const NETWORK_PROTOCOLS: &[(&str, Network)] = &[
     ("icmpv6", (Some(protocol::ICMP), mark::IPV6, PayloadScope::Usual)),
 ];
 
+pub fn network_protocols() -> impl Iterator<Item = &'static str> {
+    NETWORK_PROTOCOLS.iter().map(|known| known.0)
+}
+
 impl Draft<'_> {
     pub(super) fn read_header(&mut self, header: &Header<'_>) -> Result<()> {
         self.meta.action = choice(header.action, ACTIONS)?;

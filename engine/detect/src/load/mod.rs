@@ -3,13 +3,17 @@
 mod draft;
 mod finish;
 mod header;
+mod lint;
 mod thresholds;
 
 pub use draft::{Draft, PayloadScope, Source};
+pub use header::network_protocols;
 
 use crate::compile::{Evaluator, RuleSet};
+use crate::cost::RuleStats;
 use crate::keywords::{self, Classes, Datasets, HostBits, Names, Vocabulary};
 use crate::rule::Rule;
+use crate::suppression::Suppressions;
 use crate::threshold::Tallies;
 use hashbrown::HashMap;
 use header::Groups;
@@ -17,7 +21,7 @@ use linsang_app::Registry;
 use linsang_base::config::{self, Node};
 use linsang_base::text;
 use linsang_matcher::{Algorithm, Compiler, RegexLimits};
-use linsang_syntax::{Fault, Place, Statement};
+use linsang_syntax::{Fault, Fix, Place, Statement};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,11 +41,14 @@ pub struct Note {
     pub place: Option<(PathBuf, Place)>,
     pub sid: Option<u32>,
     pub message: String,
+    /// For a warning that a rule is slow, a stable name.
+    pub code: Option<&'static str>,
+    pub fix: Option<Fix>,
 }
 
 impl Note {
     fn warning(message: String) -> Self {
-        Self { severity: Severity::Warning, place: None, sid: None, message }
+        Self { severity: Severity::Warning, place: None, sid: None, message, code: None, fix: None }
     }
 }
 
@@ -60,6 +67,8 @@ pub struct Scope {
     pub names: Names,
     pub host_bits: Arc<HostBits>,
     pub tallies: Arc<Tallies>,
+    pub stats: Arc<RuleStats>,
+    pub suppressions: Arc<Suppressions>,
     groups: Groups,
 }
 
@@ -72,6 +81,8 @@ pub struct Limits {
 }
 
 pub struct Loader {
+    /// Whether to warn of rules that are slow.
+    pub lints: bool,
     registry: &'static Registry,
     vocabulary: Vocabulary,
     scope: Scope,
@@ -95,6 +106,8 @@ impl Loader {
             names: Names::default(),
             host_bits: Arc::default(),
             tallies: Arc::default(),
+            stats: Arc::default(),
+            suppressions: Arc::default(),
             groups: Groups::new(config)?,
         };
         let unbounded_if_zero = |limit: u32| if limit == 0 { u32::MAX } else { limit };
@@ -110,6 +123,7 @@ impl Loader {
         let algorithms =
             [("auto", fastest), ("hs", fastest), ("ac", plain), ("ac-bs", plain), ("ac-ks", plain)];
         Ok(Self {
+            lints: false,
             registry,
             vocabulary: Vocabulary::new(registry),
             scope,
@@ -128,28 +142,32 @@ impl Loader {
         let (new, old) = (&mut self.scope, &running.scope);
         (new.names, new.host_bits, new.tallies) =
             (old.names.clone(), old.host_bits.clone(), old.tallies.clone());
+        (new.stats, new.suppressions) = (old.stats.clone(), old.suppressions.clone());
         new.datasets.inherit(&old.datasets);
     }
 
     pub fn load_file(&mut self, path: &Path) -> std::io::Result<()> {
         for statement in linsang_syntax::statements(&text::read(path)?) {
-            let mut warnings = Vec::new();
-            let outcome = self.load_rule(&statement, path.parent().unwrap_or(path), &mut warnings);
-            let unloaded = match outcome {
-                Ok(skipped) => {
-                    skipped.map(|fault| (Severity::Skipped, fault)).inspect(|_| self.counts.skipped += 1)
+            let (mut warnings, mut slowness) = (Vec::new(), None);
+            let folder = path.parent().unwrap_or(path);
+            let unloaded = match self.load_rule(&statement, folder, &mut warnings, &mut slowness) {
+                Ok(skipped) => skipped
+                    .map(|fault| (Severity::Skipped, None, fault))
+                    .inspect(|_| self.counts.skipped += 1),
+                Err(fault) => {
+                    self.counts.failed += 1;
+                    Some((
+                        Severity::Refused,
+                        None,
+                        linsang_syntax::with_semicolons_escaped(fault, &statement.text),
+                    ))
                 }
-                Err(fault) => Some((Severity::Refused, fault)).inspect(|_| self.counts.failed += 1),
             };
-            let warnings = warnings.into_iter().map(|fault| (Severity::Warning, fault));
-            for (severity, fault) in warnings.chain(unloaded) {
-                let place = Some((path.to_owned(), statement.place(fault.at)));
-                self.notes.push(Note {
-                    severity,
-                    place,
-                    sid: sid_of(&statement.text),
-                    message: fault.message,
-                });
+            let warnings = warnings.into_iter().map(|fault| (Severity::Warning, None, fault));
+            let slowness = slowness.map(|(code, fault)| (Severity::Warning, Some(code), fault));
+            for (severity, code, Fault { at, message, fix }) in warnings.chain(slowness).chain(unloaded) {
+                let (place, sid) = (Some((path.to_owned(), statement.place(at))), sid_of(&statement.text));
+                self.notes.push(Note { severity, place, sid, message, code, fix });
             }
         }
         Ok(())
@@ -161,6 +179,7 @@ impl Loader {
         statement: &Statement<'_>,
         folder: &Path,
         warnings: &mut Vec<Fault>,
+        slowness: &mut Option<(&'static str, Fault)>,
     ) -> Result<Option<Fault>, Fault> {
         if let Some(fault) = &statement.fault {
             return Err(fault.clone());
@@ -187,6 +206,7 @@ impl Loader {
             return Ok(draft.obsolete);
         }
         let rule = draft.finish(&parsed.header, statement.text.trim())?;
+        *slowness = self.lints.then(|| lint::slowness(&rule, &parsed)).flatten();
 
         let position = *self.positions.entry((rule.meta.gid, rule.meta.sid)).or_insert(self.rules.len());
         let Some(earlier) = self.rules.get_mut(position) else {

@@ -15,12 +15,7 @@ impl Loader {
         for statement in linsang_syntax::statements(&text::read(path)?) {
             if let Err(fault) = self.apply_threshold(Word::whole(&statement.text).trim()) {
                 let place = Some((path.to_owned(), statement.place(fault.at)));
-                self.notes.push(Note {
-                    severity: Severity::Refused,
-                    place,
-                    sid: None,
-                    message: fault.message,
-                });
+                self.notes.push(Note { severity: Severity::Refused, place, ..Note::warning(fault.message) });
             }
         }
         Ok(())

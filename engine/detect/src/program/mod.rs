@@ -140,6 +140,10 @@ impl Program {
         Self(instructions.into())
     }
 
+    pub fn instructions(&self) -> &[Instruction] {
+        &self.0
+    }
+
     /// The contents that look at the buffer itself, and not at something decoded from it.
     pub fn contents(&self) -> impl Iterator<Item = &Content> {
         self.undecoded().filter_map(|operation| match operation {

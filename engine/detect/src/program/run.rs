@@ -1,7 +1,6 @@
 //! The interpreter.
 
 use super::{Content, Field, Instruction, JumpBase, MAX_VARIABLES, Operand, Operation, Program};
-use crate::rule::Origin;
 use linsang_matcher::{RegexLimits, RegexScratch};
 use std::ops::Range;
 
@@ -39,14 +38,28 @@ pub struct Machine {
     steps_left: u32,
     /// The fewest instructions that were ever left to run. Kept only when tracing.
     fewest_left: usize,
-    /// While locating: each match so far, with how many instructions were left at it.
-    found: Option<Vec<(usize, Range<usize>)>>,
+    /// While tracing: each match so far, with how many instructions were left at it; and those of the furthest try.
+    found: Vec<(usize, Range<usize>)>,
+    found_at_furthest: Vec<(usize, Range<usize>)>,
+    /// Sets are neither asked nor changed.
+    locating: bool,
 }
 
 impl Machine {
     pub fn new(regex: RegexLimits, step_limit: u32) -> Self {
         let (regex, variables) = (RegexScratch::new(regex), [0; MAX_VARIABLES]);
-        Self { regex, variables, limits_hit: 0, step_limit, steps_left: 0, fewest_left: 0, found: None }
+        let (found, found_at_furthest) = Default::default();
+        Self {
+            regex,
+            variables,
+            limits_hit: 0,
+            step_limit,
+            steps_left: 0,
+            fewest_left: 0,
+            found,
+            found_at_furthest,
+            locating: false,
+        }
     }
 
     #[inline]
@@ -54,26 +67,33 @@ impl Machine {
         self.steps_left = self.step_limit;
         if TRACE {
             self.fewest_left = program.0.len();
+            self.found.clear();
+            self.found_at_furthest.clear();
         }
         self.run::<TRACE>(&program.0, buffer, 0) == Outcome::Match
     }
 
     /// What each content and expression matched, if the whole program does. Sets are neither asked nor changed.
     pub fn locate(&mut self, program: &Program, buffer: Buffer<'_>) -> Vec<Range<usize>> {
-        self.found = Some(Vec::new());
+        self.locating = true;
         let matched = self.matches::<true>(program, buffer);
+        self.locating = false;
+        if matched { self.ranges(program, true) } else { Vec::new() }
+    }
+
+    /// After a traced run: what had matched, in the end or else at the try that came furthest.
+    pub fn ranges(&self, program: &Program, matched: bool) -> Vec<Range<usize>> {
         // What follows `base64_data` matched in other bytes.
         let decoded =
             program.0.iter().rev().rposition(|step| matches!(step.operation, Operation::Base64 { .. }));
-        let shown =
-            |found: &(usize, Range<usize>)| matched && found.0 > decoded.unwrap_or(0) && !found.1.is_empty();
-        self.found.take().into_iter().flatten().filter(shown).map(|found| found.1).collect()
+        let found = if matched { &self.found } else { &self.found_at_furthest };
+        let shown = found.iter().filter(|found| found.0 > decoded.unwrap_or(0) && !found.1.is_empty());
+        shown.map(|found| found.1.clone()).collect()
     }
 
-    /// After a traced miss: how many instructions had matched at best, and the one that then failed.
-    pub fn furthest(&self, program: &Program) -> Option<(usize, Origin)> {
-        let passed = program.0.len().checked_sub(self.fewest_left)?;
-        Some((passed, program.0.get(passed)?.origin))
+    /// After a traced miss: how many instructions had matched at best.
+    pub fn furthest(&self, program: &Program) -> usize {
+        program.0.len() - self.fewest_left
     }
 
     fn run<const TRACE: bool>(
@@ -83,8 +103,9 @@ impl Machine {
         mut cursor: usize,
     ) -> Outcome {
         while let [instruction, after @ ..] = rest {
-            if TRACE {
-                self.fewest_left = self.fewest_left.min(rest.len());
+            if TRACE && rest.len() < self.fewest_left {
+                self.fewest_left = rest.len();
+                self.found_at_furthest.clone_from(&self.found);
             }
             let miss = if instruction.decisive { Outcome::Hopeless } else { Outcome::Miss };
             let mut from = 0;
@@ -102,13 +123,13 @@ impl Machine {
                         && self.run::<TRACE>(after, Buffer::whole(&decoded), 0) == Outcome::Match;
                     return if matched { Outcome::Match } else { miss };
                 }
-                if TRACE && self.found.is_some() && matches!(instruction.operation, Operation::Whole(_)) {
+                if TRACE && self.locating && matches!(instruction.operation, Operation::Whole(_)) {
                     break cursor;
                 }
                 let Some((moved, next)) = self.step(&instruction.operation, buffer, cursor, from) else {
                     return miss;
                 };
-                if TRACE && let Some(found) = &mut self.found {
+                if TRACE {
                     let start = match (&instruction.operation, next) {
                         (Operation::Content(content), _) if !content.negated => {
                             moved - content.needle.bytes().len()
@@ -118,8 +139,8 @@ impl Machine {
                         }
                         _ => moved,
                     };
-                    found.retain(|earlier| earlier.0 > rest.len());
-                    found.push((rest.len(), start..moved));
+                    self.found.retain(|earlier| earlier.0 > rest.len());
+                    self.found.push((rest.len(), start..moved));
                 }
                 match next.filter(|_| instruction.retries) {
                     None => break moved,

@@ -44,7 +44,8 @@ pub const KEYWORDS: &[Keyword<Message>] = &[
         .aliases(&["dns_query"])
         .in_requests(0),
     both_ways(Keyword::buffers("dns.queries.rrname", "Each name in the question section", question))
-        .aliases(&["dns.query.name"]),
+        .aliases(&["dns.query.name"])
+        .names_host(),
     both_ways(Keyword::buffers("dns.answers.rrname", "The name of each answer record", answer))
         .aliases(&["dns.answer.name"]),
     both_ways(Keyword::buffers("dns.authorities.rrname", "The name of each authority record", authority)),

@@ -107,6 +107,7 @@ pub const KEYWORDS: &[K] = &[
     .in_responses(BODY),
     K::buffer("http.host", "The host, in lower case and without its port.", |exchange, _| exchange.host())
         .legacy(&[Modifier("http_host"), PcreFlag('W')])
+        .names_host()
         .lower_case()
         .in_requests(BODY),
     K::buffer("http.host.raw", "The target's host, or else the Host field, as sent.", |exchange, _| {

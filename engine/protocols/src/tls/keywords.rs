@@ -75,6 +75,7 @@ fn states(connection: &Connection, _: Direction, index: usize) -> Option<u64> {
 pub const KEYWORDS: &[Tls] = &[
     Tls::buffer("tls.sni", "The server name that the client asks for", |c, d| c.hello(d)?.server_name())
         .aliases(&["tls_sni"])
+        .names_host()
         .in_requests(client::HELLO),
     in_hellos(Tls::buffers("tls.alpn", "Each application protocol offered or chosen", |c, d, at| {
         c.hello(d)?.protocols().nth(at)

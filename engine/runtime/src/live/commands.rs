@@ -1,4 +1,4 @@
-//! What the control socket's commands do. Their names and answers are Suricata's.
+//! What the control socket's commands do. Those that Suricata has too answer as it does.
 
 use super::Sensor;
 use super::control::Answer;
@@ -32,11 +32,7 @@ static COMMANDS: &[(&str, Command)] = &[
         let key = arguments["variable"].as_str().ok_or("name a variable")?;
         sensor.host.setting(key).map(Value::from).ok_or(format!("{key} is not set"))
     }),
-    ("dump-counters", |sensor, _| {
-        let mut json = Json::default();
-        sensor.snapshot().write(sensor.engine.registry, true, json.begin_object());
-        serde_json::from_slice(json.end_record().as_bytes()).map_err(|error| error.to_string())
-    }),
+    ("dump-counters", |sensor, _| object(|json| sensor.snapshot().write(sensor.engine.registry, true, json))),
     ("reload-rules", RELOAD),
     ("ruleset-reload-rules", RELOAD),
     ("ruleset-reload-nonblocking", |sensor, _| {
@@ -54,6 +50,15 @@ static COMMANDS: &[(&str, Command)] = &[
             json!([{"id": 0, "rules_loaded": counts.loaded, "rules_failed": counts.failed, "rules_skipped": counts.skipped}]),
         )
     }),
+    ("reload-suppressions", |sensor, _| {
+        let path = sensor.host.setting("linsang.suppressions").ok_or("linsang.suppressions is not set")?;
+        sensor.rules.suppressions().load(path.as_ref()).map(|()| "done".into())
+    }),
+    ("rule-stats", |sensor, _| {
+        let mut answer = object(|json| sensor.rules.stats().write(json))?;
+        answer["suppressions"] = sensor.rules.suppressions().describe();
+        Ok(answer)
+    }),
     ("reopen-log-files", |sensor, _| sensor.reopen().map(|()| "done".into())),
     ("iface-list", |sensor, _| {
         let names: Vec<_> = sensor.interfaces.iter().map(|watched| &watched.interface.name).collect();
@@ -67,6 +72,12 @@ static COMMANDS: &[(&str, Command)] = &[
         if posts.is_empty() { Err(format!("{name} is not being captured")) } else { Ok(stat) }
     }),
 ];
+
+fn object(members: impl FnOnce(&mut Json)) -> Answer {
+    let mut json = Json::default();
+    members(json.begin_object());
+    serde_json::from_slice(json.end_record().as_bytes()).map_err(|error| error.to_string())
+}
 
 impl Sensor<'_> {
     pub(super) fn carry_out(&mut self, name: &str, arguments: &Value) -> Answer {

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 
 /// How often a worker hands over its records, shows its counters and looks at its post.
 const TICK: Duration = Duration::from_millis(100);
+/// How often it adds to what is known of each rule.
+const SETTLING: Duration = Duration::from_secs(1);
 
 pub struct Post {
     /// `W#01-eth0`, as in Suricata.
@@ -64,6 +66,7 @@ impl Post {
             self.warn("cpu_affinity", format!("{} can't be pinned to core {core}: {error}", self.name));
         }
         let (mut worker, mut ticked) = (Worker::new(engine, rules, index, count, NoTrace), Instant::now());
+        let mut settled = ticked;
         worker.writer().name_interface(&self.interface);
         loop {
             let mut idle = true;
@@ -86,6 +89,10 @@ impl Post {
                 Err(error) => *lock(&self.losing) = Some(format!("Records are being lost: {error}")),
                 Ok(()) if worker.writer().handed_over() > handed => *lock(&self.losing) = None,
                 Ok(()) => {}
+            }
+            if settled.elapsed() >= SETTLING {
+                settled = ticked;
+                worker.settle_rule_stats();
             }
             source.count(worker.counters());
             *lock(&self.stats) = worker.stats();
