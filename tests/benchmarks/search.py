@@ -74,7 +74,10 @@ def measure(api, name, target, *requests):
     """The requests go together, as a page sends them. Returns whether the target was met."""
 
     def get(request):
-        return api.get(request[0], params=request[1]).raise_for_status().json()
+        path, parameters = request
+        if "q" in parameters:  # A query of its own for each run, so that none is remembered.
+            parameters = parameters | {"q": f"{parameters['q']} -flow_id:{len(seconds)}"}
+        return api.get(path, params=parameters).raise_for_status().json()
 
     seconds = []
     with ThreadPoolExecutor(len(requests)) as together:
@@ -131,7 +134,7 @@ def cases(api):
             print(f"No event has {field}, so it is not timed.")
     yield "Search and histogram: a network", 1, *search("ip:10.0.0.0/16")
     yield "Search and histogram: free text", 10, *search(latest("tls.sni"))
-    for field in ("tls.version", "flow.state"):
+    for field in ("tls.version", "flow.state", "dns.answers.ttl", "pkt_src"):
         yield f"Search and histogram: {field}", 10, *search(f"{field}:{latest(field)}")
 
 

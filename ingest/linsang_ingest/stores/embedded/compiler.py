@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import assert_never
 
 from linsang_ingest import times
@@ -34,39 +35,56 @@ _ORDERED: dict[FieldType, tuple[int, int, Callable[[int], object]]] = {
 }
 _LIKE_SPECIALS = frozenset("%_\\")
 _NO_BOUND = 2**63 - 1
+_FEW_TEXTS = 4
 
 PART = "embedded"
 """Lines are numbered across all segments, so a mark has only this part."""
 
 
+@dataclass(frozen=True)
 class Filter:
-    """A selection as `sql` for a WHERE clause, on a table that has the given columns."""
+    sql: str
+    """For a WHERE clause."""
+    parameters: dict[str, object]
+    is_dear: bool = False
+    """It reads whole records, or searches much text."""
 
-    def __init__(self, selection: Selection, table_columns: frozenset[str]) -> None:
+
+def compile_filter(selection: Selection, table_columns: frozenset[str]) -> Filter:
+    compiler = _Compiler(table_columns)
+    period = Between(FIELDS["timestamp"], selection.start, selection.end)
+    sql = compiler.compile(And((period, selection.condition)))
+    is_dear = compiler.reads_records or compiler.texts_searched > _FEW_TEXTS
+    return Filter(sql, compiler.parameters, is_dear)
+
+
+class _Compiler:
+    def __init__(self, table_columns: frozenset[str]) -> None:
         self._columns = table_columns
         self.parameters: dict[str, object] = {}
-        period = Between(FIELDS["timestamp"], selection.start, selection.end)
-        self.sql = self._compile(And((period, selection.condition)))
+        self.reads_records = False
+        self.texts_searched = 0
 
     def _bind(self, value: object) -> str:
         name = f"p{len(self.parameters)}"
         self.parameters[name] = value
         return f"${name}"
 
-    def _compile(self, condition: Condition) -> str:
+    def compile(self, condition: Condition) -> str:
         match condition:
             case And(operands):
-                return f"({' AND '.join(map(self._compile, operands)) or 'true'})"
+                return f"({' AND '.join(map(self.compile, operands)) or 'true'})"
             case Or(operands):
-                return f"({' OR '.join(map(self._compile, operands)) or 'false'})"
+                return f"({' OR '.join(map(self.compile, operands)) or 'false'})"
             case Not(operand):
                 # A test of a missing field is NULL, and plain NOT would leave it so.
-                return f"(({self._compile(operand)}) IS NOT TRUE)"
+                return f"(({self.compile(operand)}) IS NOT TRUE)"
             case Exists(field):
                 return self._test(field, "{} IS NOT NULL")
             case Is(field, value):
                 return self._test(field, f"{{}} = {self._bind(value)}")
             case Matches(field, pattern):
+                self.texts_searched += 1
                 return self._test(field, self._match(pattern))
             case Between(field, low, high):
                 return self._test(field, self._range(field.type, low, high))
@@ -80,9 +98,13 @@ class Filter:
     def _test(self, field: Field, test: str) -> str:
         """Applies `test`, in which `{}` is the value, to the field or to each of its values."""
         value = columns.read(field, self._columns)
-        if field.repeated:
-            return f"len(list_filter({value}, lambda each: {test.format('each')})) > 0"
-        return test.format(value)
+        has_column = field.name in self._columns
+        self.reads_records |= not has_column
+        if not field.repeated:
+            return test.format(value)
+        for_any = f"len(list_filter({value}, lambda each: {test.format('each')})) > 0"
+        # Most events lack any one field, and a column tells that at little cost.
+        return f"({value} IS NOT NULL AND {for_any})" if has_column else for_any
 
     def _listed(self, listed: Listed) -> str:
         """A join on the values as one text. The entries go as JSON, as a list is slow to bind."""

@@ -12,6 +12,7 @@ import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,12 @@ from linsang_ingest.stores import (
     Value,
 )
 from linsang_ingest.stores.embedded import columns, grouping
-from linsang_ingest.stores.embedded.compiler import PART, Filter, plain
+from linsang_ingest.stores.embedded.compiler import PART, Filter, compile_filter, plain
 from linsang_ingest.stores.embedded.live import LiveSink
+from linsang_ingest.stores.embedded.matches import Matches
 from linsang_ingest.stores.embedded.segments import Segment, Segments
 from linsang_ingest.stores.embedded.sink import SegmentSink
-from linsang_ingest.stores.embedded.spaces import HourlyFiles, OneFile, Space
+from linsang_ingest.stores.embedded.spaces import HourlyFiles, OneFile, Period, Space
 from linsang_ingest.stores.embedded.upkeep import EmbeddedUpkeep
 
 _TIME = 'epoch_us("timestamp")'
@@ -61,6 +63,7 @@ class EmbeddedStore:
         for part in (self._investigations, self._scratch, self._live_folder):
             part.mkdir(parents=True, exist_ok=True)
         self._segments = Segments(self._scratch, memory_limit)
+        self._matches = Matches()
         self._live = HourlyFiles(self._live_folder)
         self._live_sink: LiveSink | None = None
         self._lock = threading.Lock()
@@ -98,7 +101,7 @@ class EmbeddedStore:
         keys: list[tuple[int, int]] = []
         events: list[dict[str, Any]] = []
         with self._segments.connect() as connection:
-            for segment, where in self._scan(selection, order):
+            for segment, where in self._scan(connection, selection, order):
                 matching = f"FROM {segment.db}.events WHERE {where.sql}"
                 [(count,)] = connection.execute(
                     f"SELECT count(*) {matching}", where.parameters
@@ -119,7 +122,7 @@ class EmbeddedStore:
     def span(self, selection: Selection) -> tuple[int, int] | None:
         ends: list[int] = []
         with self._segments.connect() as connection:
-            for segment, where in self._scan(selection):
+            for segment, where in self._scan(connection, selection):
                 [found] = connection.execute(
                     f"SELECT min({_TIME}), max({_TIME}) FROM {segment.db}.events WHERE {where.sql}",
                     where.parameters,
@@ -140,7 +143,7 @@ class EmbeddedStore:
         with self._segments.connect() as connection:
             ranked = self._rank(connection, selection, [by], series)[1] if by else []
             values = [value for value, _ in ranked]
-            for segment, where in self._scan(selection):
+            for segment, where in self._scan(connection, selection):
                 rank, parameters = "NULL", where.parameters | {"interval": interval}
                 if by and values:
                     rank = f"list_position($values, {_values([by], segment)}) - 1"
@@ -168,12 +171,14 @@ class EmbeddedStore:
         offset: int = 0,
     ) -> Groups:
         with self._segments.connect() as connection:
-            return grouping.group(connection, self._scan(selection), by, sums, order, limit, offset)
+            return grouping.group(
+                connection, self._scan(connection, selection), by, sums, order, limit, offset
+            )
 
     def scan(self, selection: Selection, fields: Sequence[Field]) -> Iterator[tuple[Any, ...]]:
         readers = [(n, read) for n, read in enumerate(map(_reader, fields)) if read]
         with self._segments.connect() as connection:
-            for segment, where in self._scan(selection):
+            for segment, where in self._scan(connection, selection):
                 connection.execute(
                     f"""SELECT {", ".join(plain(field, segment.columns) for field in fields)}
                         FROM {segment.db}.events WHERE {where.sql} ORDER BY "timestamp", arrival""",
@@ -202,7 +207,7 @@ class EmbeddedStore:
                 with self._segments.use(period.path) as segment:
                     if segment is None:
                         continue
-                    where = Filter(Selection(condition=condition), segment.columns)
+                    where = compile_filter(Selection(condition=condition), segment.columns)
                     keys = connection.execute(
                         f"""SELECT {_TIME}, arrival FROM {segment.db}.events
                             WHERE arrival >= $start AND arrival < $end AND {where.sql}
@@ -219,7 +224,7 @@ class EmbeddedStore:
     def rejected(self, investigation: str | None, limit: int) -> list[Rejection]:
         found: list[Rejection] = []
         with self._segments.connect() as connection:
-            for segment, _ in self._scan(Selection(investigation)):
+            for segment, _ in self._scan(connection, Selection(investigation)):
                 rows = connection.execute(
                     f'SELECT source, "offset", reason, line FROM {segment.db}.rejected LIMIT ?',
                     [limit - len(found)],
@@ -236,7 +241,7 @@ class EmbeddedStore:
         return self._investigations / f"{investigation}.duckdb"
 
     def _scan(
-        self, selection: Selection, order: Order = Order.ASCENDING
+        self, connection: DuckDBPyConnection, selection: Selection, order: Order = Order.ASCENDING
     ) -> Iterator[tuple[Segment, Filter]]:
         """Each segment that may hold selected events, held open until the next is asked for."""
         space: Space = self._live
@@ -247,7 +252,8 @@ class EmbeddedStore:
             if period.start <= selection.end and selection.start <= period.end:
                 with self._segments.use(period.path) as segment:
                     if segment:
-                        yield segment, Filter(selection, segment.columns)
+                        where = compile_filter(_within(selection, period), segment.columns)
+                        yield segment, self._matches.resolve(connection, segment, where)
 
     def _rank(
         self,
@@ -258,7 +264,7 @@ class EmbeddedStore:
     ) -> tuple[int, list[tuple[object, int]]]:
         """The number of distinct values, and the commonest as DuckDB has them."""
         statement = None
-        for segment, where in self._scan(selection):
+        for segment, where in self._scan(connection, selection):
             statement = "INSERT INTO counts" if statement else "CREATE TEMPORARY TABLE counts AS"
             connection.execute(
                 f"""{statement} SELECT value, count(*) AS events
@@ -274,6 +280,13 @@ class EmbeddedStore:
             "SELECT value, sum(events) FROM counts GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", [limit]
         )
         return distinct, ranked.fetchall()
+
+
+def _within(selection: Selection, period: Period) -> Selection:
+    """So that a range which slides leaves the filter of a segment in its middle the same."""
+    return replace(
+        selection, start=max(selection.start, period.start), end=min(selection.end, period.end)
+    )
 
 
 def _reader(field: Field) -> Callable[[Any], Any] | None:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from linsang_ingest import addresses
 from linsang_ingest.query import parse
 from linsang_ingest.stores import Order, Selection, StoreError, Tally
-from linsang_ingest.stores.embedded import EmbeddedStore, columns, segments
+from linsang_ingest.stores.embedded import EmbeddedStore, columns, matches, segments
 from linsang_ingest.stores.embedded.sink import SegmentSink
 
 
@@ -191,3 +191,26 @@ def test_a_segment_works_again_after_the_disk_refused_its_checkpoint(tmp_path, b
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         assert store.live().append(batch({}, start=1000)).events == {"flow": 1}
         assert count(store) == 1001
+
+
+@pytest.mark.parametrize("most_rows", [3, 1000])
+def test_a_remembered_search_sees_what_arrives_later(tmp_path, batch, monkeypatch, most_rows):
+    monkeypatch.setattr(matches, "_MOST_ROWS", most_rows)
+    versions = []
+    with closing(EmbeddedStore(tmp_path)) as store:
+        for more in ([4], [4, 6, 4, 4, 4, 4, 4, 4, 4, 6, 4], [4, 4], [6], []):
+            records = [{"ip_v": version} for version in more]
+            store.live().append(batch(*records, start=len(versions)))
+            versions += more
+            for version in (4, 6):
+                found = store.search(Selection(None, parse(f"ip_v:{version}")), Order.ASCENDING, 99)
+                assert [e["ip_v"] for e in found.events] == [version] * versions.count(version)
+                assert count(store, query=f"-ip_v:{version}") == len(versions) - found.total
+
+
+def test_a_remembered_search_is_not_that_of_an_earlier_analysis(tmp_path, batch):
+    with closing(EmbeddedStore(tmp_path)) as store:
+        for version, expected in ((4, 1), (6, 0)):
+            with store.stage("one") as sink:
+                sink.append(batch({"ip_v": version}))
+            assert count(store, "one", "ip_v:4") == expected
