@@ -45,7 +45,7 @@ def test_validation_points_at_the_faulty_word_and_stores_nothing(api):
     def validate(text):
         return api.post("/rules/validate", json={"text": text}).json()
 
-    assert validate(rule(200)) == {"valid": True, "errors": []}
+    assert validate(rule(200)) == {"valid": True, "errors": [], "warnings": []}
     assert api.get("/rules/200").status_code == 404
 
     result = validate("# A note\r\n  " + broken(200).replace("contnet", "\\ \r\n    contnet"))
@@ -53,6 +53,14 @@ def test_validation_points_at_the_faulty_word_and_stores_nothing(api):
     assert (result["valid"], error["line"], error["column"]) == (False, 3, 5)
     assert "content" in error["message"]
     assert not validate("")["valid"]
+
+
+def test_validation_passes_on_the_engines_fixes_and_warnings(api):
+    text = f"{broken(210)}\n\n" + rule(211, options='\n  pcre:"/a+/";')
+    result = api.post("/rules/validate", json={"text": text}).json()
+    assert [error["fix"] for error in result["errors"]] == [{"length": 7, "text": "content"}]
+    assert result["warnings"]
+    assert all(each["line"] in (3, 4) and each["code"] for each in result["warnings"])
 
 
 def test_good_rules_are_stored_and_refused_ones_listed(api):

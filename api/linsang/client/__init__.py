@@ -10,7 +10,8 @@ with Client("http://127.0.0.1:8700", token) as linsang:
 
 from linsang.client.api import Client
 from linsang.client.errors import AnalysisError, ApiError, LinsangError, UnreachableError
-from linsang.client.models import Event, Investigation, Rule, Sensor
+from linsang.client.models import Event, Investigation, Sensor
+from linsang.client.rules import Rule
 
 __all__ = [
     "AnalysisError",

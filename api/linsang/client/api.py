@@ -11,17 +11,16 @@ from linsang.client import uploading
 from linsang.client.alerts import Alerts
 from linsang.client.connection import Connection
 from linsang.client.errors import AnalysisError, LinsangError
+from linsang.client.feeds import Feeds
 from linsang.client.flows import Flows
 from linsang.client.models import (
     Event,
     Investigation,
-    Rule,
-    RuleChanges,
-    RuleFault,
     RuleHits,
     Sensor,
 )
 from linsang.client.operations import Operations
+from linsang.client.rules import Rules
 from linsang.client.searches import Searches
 from linsang.client.selection import Time, selection
 
@@ -36,7 +35,7 @@ def _unheard(stage: str, share: float) -> None:
     pass
 
 
-class Client(Alerts, Searches, Flows, Operations):
+class Client(Alerts, Searches, Flows, Operations, Rules, Feeds):
     """A Linsang server. What is left out comes from LINSANG_URL, LINSANG_TOKEN and LINSANG_CA.
 
     `ca` is a PEM file of certificates to trust. An upload or a wait outlasts a server that is away
@@ -163,27 +162,6 @@ class Client(Alerts, Searches, Flows, Operations):
 
     def delete_investigation(self, id: str) -> None:
         self.request("DELETE", _path(id))
-
-    def rules(self, words: str = "") -> Iterator[Rule]:
-        return (convert(item, Rule) for item in self.items("/rules", q=words))
-
-    def add_rules(self, text: str) -> RuleChanges:
-        """Stores all of them, or none."""
-        new = {"text": text, "skip_invalid": False}
-        return convert(self.request("POST", "/rules", json=new), RuleChanges)
-
-    def import_rules(self, file: File) -> RuleChanges:
-        """Stores the good rules of a file or an archive, and lists the refused ones."""
-        with Path(file).open("rb") as opened:
-            answer = self.request("POST", "/rules/import", files={"file": opened})
-        return convert(answer, RuleChanges)
-
-    def validate_rules(self, text: str) -> list[RuleFault]:
-        answer = self.request("POST", "/rules/validate", json={"text": text})
-        return convert(answer["errors"], list[RuleFault])
-
-    def delete_rule(self, sid: int, gid: int = 1) -> None:
-        self.request("DELETE", f"/rules/{sid:d}", params={"gid": gid})
 
     def sensors(self) -> list[Sensor]:
         return convert(list(self.items("/sensors")), list[Sensor])

@@ -54,31 +54,6 @@ class RuleHits(Struct, frozen=True):
     alerts_before: int | None
 
 
-class Rule(Struct, frozen=True):
-    gid: int
-    sid: int
-    rev: int
-    message: str
-    text: str
-    origin: str
-    created_at: datetime
-
-
-class RuleFault(Struct, frozen=True):
-    file: str | None
-    line: int
-    column: int
-    message: str
-
-
-class RuleChanges(Struct, frozen=True):
-    added: int
-    replaced: int
-    unchanged: int
-    commented: int
-    errors: list[RuleFault]
-
-
 class SensorRuleset(Struct, frozen=True):
     wanted: int
     running: int | None

@@ -4,7 +4,6 @@ An attempt changes nothing until its last step, which swaps the new events and e
 it can be stopped or killed anywhere and simply be begun again.
 """
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -22,7 +21,7 @@ from linsang.investigations.models import InvestigationRow
 from linsang.investigations.rule_hits import Signatures, difference
 from linsang.investigations.schemas import InvestigationState, RuleHits
 from linsang.investigations.unpacking import Input, unpack
-from linsang.rules.service import Rules
+from linsang.rules.rulesets import Rulesets
 from linsang.settings import Settings
 from linsang_ingest import times
 from linsang_ingest.engine import Analysis, CancelledError, Engine, EngineError
@@ -45,6 +44,7 @@ class Findings:
     first_packet: datetime | None = None
     last_packet: datetime | None = None
     ruleset: str | None = None
+    ruleset_number: int | None = None
     rules_loaded: int | None = None
     rules_failed: int | None = None
     home_net: str | None = None
@@ -58,7 +58,7 @@ class Findings:
 class Analyser:
     folder: DataFolder
     engine: Engine
-    rules: Rules
+    rulesets: Rulesets
     store: Store
     settings: Settings
 
@@ -101,11 +101,11 @@ class Analyser:
     ) -> Input:
         progress(InvestigationState.ANALYSING, 0.0)
         workspace = evidence.parent
-        rules = self.rules.export(workspace)
+        ruleset = self.rulesets.get(self.rulesets.newest.number)
         analysis = Analysis(
             capture=_gather(captures, workspace / "captures"),
-            rules=rules,
-            home_net=job.chosen_home_net or self.settings.home_net,
+            rules=ruleset,
+            home_net=job.chosen_home_net or ruleset.address_groups["HOME_NET"],
             sensor=_SENSOR,
             run=job.id,
             output=workspace,
@@ -133,7 +133,8 @@ class Analyser:
         findings.packets = report.packets
         findings.first_packet, findings.last_packet = report.first_packet, report.last_packet
         findings.rules_loaded, findings.rules_failed = report.rules_loaded, report.rules_failed
-        findings.ruleset, findings.home_net = _digest(rules), analysis.home_net
+        findings.ruleset, findings.ruleset_number = ruleset.digest[:12], ruleset.number
+        findings.home_net = analysis.home_net
         return Input(analysis.events, "The engine's output", Format(Kind.EVE, None))
 
     def _index(
@@ -181,14 +182,6 @@ def _gather(captures: Sequence[Input], folder: Path) -> Path:
     for number, capture in enumerate(captures):
         (folder / f"{number:05}").symlink_to(capture.path)
     return folder
-
-
-def _digest(rules: Sequence[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in rules:
-        with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: digest)
-    return digest.hexdigest()[:12]
 
 
 def _losses(name: str, tally: Tally, *, damaged: bool) -> list[str]:

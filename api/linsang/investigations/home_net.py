@@ -41,7 +41,8 @@ def suggest(store: Store, investigation: str, home_net: str) -> str | None:
 
     items = _items(home_net)
     included = [item for item in items if not item.startswith("!")]
-    if items == ["any"] or not included:
+    # Nothing is offered against a value that is more than a flat list of networks.
+    if not included or not all(map(_is_network, items)):
         return None
     excluded = [item[1:] for item in items if item.startswith("!")]
     sides = [
@@ -75,6 +76,14 @@ def _busiest_network(store: Store, selection: Selection) -> str | None:
                 weights[str(next((block for block in _PRIVATE if host in block), subnet))] += flows
     weights.pop("255.255.255.0/24", None)
     return max(weights, key=weights.__getitem__, default=None)
+
+
+def _is_network(item: str) -> bool:
+    try:
+        ip_network(item.removeprefix("!"), strict=False)
+    except ValueError:
+        return False
+    return True
 
 
 def _items(text: str) -> list[str]:

@@ -41,6 +41,7 @@ class InvestigationRow(Row):
     home_net: Mapped[str | None]
     suggested_home_net: Mapped[str | None]
     ruleset: Mapped[str | None]
+    ruleset_number: Mapped[int | None]
     analysed_at: Mapped[datetime | None]
     rule_hits: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
     difference: Mapped[dict[str, int] | None]

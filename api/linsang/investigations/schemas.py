@@ -59,6 +59,7 @@ class Investigation(BaseModel):
     first_packet: datetime | None = Field(description="Of an EVE log, the first event.")
     last_packet: datetime | None
     ruleset: str | None = Field(description="A digest, which is the same for the same rules.")
+    ruleset_number: int | None
     rules_loaded: int | None
     rules_failed: int | None
     home_net: str | None

@@ -1,1 +1,1 @@
-"""The starter rules and local rules that captures are analysed with."""
+"""Rules: finding and writing them, their `tuning`, and the `rulesets` that are made of them."""

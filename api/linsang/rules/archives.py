@@ -1,4 +1,4 @@
-"""Finds the rule files in an upload, going by its content and never by its name.
+"""Finds the files in an upload or a download, going by its content and never by its name.
 
 Nothing is unpacked to disk, so the paths in an archive are only labels.
 """
@@ -7,12 +7,15 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
+
+from linsang.rules.text import decode
 
 MAX_UNPACKED = 256_000_000
 
@@ -53,15 +56,27 @@ class _Allowance:
         return bytes(data)
 
 
-def rule_files(path: Path, name: str) -> list[tuple[str, bytes]]:
-    """The name and content of each `.rules` file in an archive, or else of the file itself."""
+def rule_files(path: Path, name: str) -> dict[str, bytes]:
+    """Each `.rules` file of an archive by its path there, or else the file itself."""
+    return {name: data for name, data in unpack(path, name).items() if holds_rules(name)}
+
+
+def unpack(path: Path, name: str) -> dict[str, bytes]:
+    """All the files of an archive that has rules. A lone file is given the ending `.rules`."""
     try:
-        files = list(_unpack(path, name))
+        files = dict(_unpack(path, name))
     except _DAMAGE as error:
         raise ArchiveError(f"The archive is damaged or cut short ({error}).") from error
-    if not files:
+    if not any(map(holds_rules, files)):
         raise ArchiveError("The archive holds no file whose name ends in .rules.")
+    for name, data in files.items():
+        if holds_rules(name) and decode(data[:2048]).count("\0") > 1:
+            raise ArchiveError(f"{name} holds binary data, not rules.")
     return files
+
+
+def holds_rules(name: str) -> bool:
+    return name.lower().endswith(".rules")
 
 
 def _unpack(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
@@ -71,25 +86,27 @@ def _unpack(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
         allowance = _Allowance()
         with zipfile.ZipFile(path) as archive:
             for entry in archive.infolist():
-                if not entry.is_dir() and _holds_rules(entry.filename):
+                if not entry.is_dir() and (label := _label(entry.filename)):
                     with archive.open(entry) as member:
-                        yield entry.filename, allowance.read(member)
+                        yield label, allowance.read(member)
         return
 
     opener = next((o for magic, o in _COMPRESSIONS.items() if start.startswith(magic)), None)
     with opener(path) if opener else path.open("rb") as stream:
         data = _Allowance().read(stream)
-    if data[257:262] != b"ustar":
-        yield name, data
-        return
-    allowance = _Allowance()  # A sparse member is larger than the archive that holds it.
-    with tarfile.open(fileobj=io.BytesIO(data), mode="r:", errors="replace") as tar:
-        for info in tar:
-            if info.isfile() and _holds_rules(info.name) and (content := tar.extractfile(info)):
-                yield info.name, allowance.read(content)
+    if data[257:262] == b"ustar":
+        allowance = _Allowance()  # A sparse member is larger than the archive that holds it.
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:", errors="replace") as tar:
+            for info in tar:
+                label = _label(info.name)
+                if info.isfile() and label and (content := tar.extractfile(info)):
+                    yield label, allowance.read(content)
+    elif len(data) < tarfile.BLOCKSIZE or data.strip(b"\0"):  # An empty tar is only zeros.
+        name = re.sub(r"\.(gz|bz2|xz)$", "", name)
+        yield name if holds_rules(name) else f"{name}.rules", data
 
 
-def _holds_rules(name: str) -> bool:
+def _label(name: str) -> str | None:
     # macOS packs each file's attributes as a binary twin named `._NAME`.
-    path = PurePosixPath(name)
-    return path.suffix.lower() == ".rules" and not path.name.startswith("._")
+    path = PurePosixPath(name.replace("\\", "/"))
+    return None if path.name.startswith("._") else str(path)

@@ -2,6 +2,7 @@ from http import HTTPStatus
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request
+from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from linsang import uploads
@@ -12,14 +13,17 @@ from linsang.problems import documented
 from linsang.routing import bodies_up_to, provided
 from linsang.rules.schemas import (
     NewRules,
-    Rule,
     RuleChanges,
-    RuleOrigin,
+    RuleDetail,
+    RuleFacets,
+    RuleFilter,
+    RuleOrder,
     RulePage,
     RulesProblem,
     RuleText,
     RuleValidation,
 )
+from linsang.rules.search import RuleSearch
 from linsang.rules.service import Rules
 
 _MAX_BODY = 128_000_000
@@ -30,14 +34,15 @@ _REFUSED: dict[int | str, dict[str, Any]] = {
 router = APIRouter(prefix="/rules", tags=["rules"], route_class=bodies_up_to(_MAX_BODY))
 
 Service = Annotated[Rules, provided(Rules)]
+Search = Annotated[RuleSearch, provided(RuleSearch)]
 Sid = Annotated[int, Path(ge=0, lt=2**32)]
 Gid = Annotated[int, Query(ge=0, lt=2**32)]
 
 
 @router.post("", status_code=HTTPStatus.CREATED, responses=_REFUSED)
-def add_rules(_: Analyst, rules: Service, new: NewRules) -> RuleChanges:
-    """Adds local rules, which the next analysis uses. The engine checks each one first."""
-    return rules.add_text(new.text, all_or_nothing=new.skip_invalid is False)
+def add_rules(caller: Analyst, rules: Service, new: NewRules) -> RuleChanges:
+    """Adds local rules, and deploys them. The engine checks each one first."""
+    return rules.add_text(new.text, caller.name, all_or_nothing=new.skip_invalid is False)
 
 
 @router.post(
@@ -47,14 +52,14 @@ def add_rules(_: Analyst, rules: Service, new: NewRules) -> RuleChanges:
     openapi_extra=uploads.REQUEST_BODY,
 )
 async def import_rules(
-    _: Analyst,
+    caller: Analyst,
     rules: Service,
     folder: Annotated[DataFolder, provided(DataFolder)],
     request: Request,
 ) -> RuleChanges:
-    """Adds the rules of a `.rules` file, gzipped or not, or of a tar or zip archive."""
+    """Adds, as local rules, those of a `.rules` file, gzipped or not, or of a tar or zip."""
     async with uploads.receive(request, folder.scratch, _MAX_BODY) as upload:
-        return await run_in_threadpool(rules.add_upload, upload)
+        return await run_in_threadpool(rules.add_upload, upload, caller.name)
 
 
 @router.post("/validate")
@@ -63,28 +68,31 @@ def validate_rules(_: Analyst, rules: Service, draft: RuleText) -> RuleValidatio
     return rules.validate(draft.text)
 
 
+class _Listing(RuleFilter):
+    sort: RuleOrder = Field(default=RuleOrder.SID, description="Hits and cost are highest first.")
+    limit: Limit = 100
+    cursor: Cursor = None
+
+
 @router.get("")
-def list_rules(
-    _: Viewer,
-    rules: Service,
-    q: Annotated[
-        str, Query(max_length=1000, description="Words that the rule's text must all hold.")
-    ] = "",
-    origin: RuleOrigin | None = None,
-    limit: Limit = 100,
-    cursor: Cursor = None,
-) -> RulePage:
-    """The rules in use, by sid."""
-    return rules.page(q, origin, limit, cursor)
+def list_rules(_: Viewer, search: Search, wanted: Annotated[_Listing, Query()]) -> RulePage:
+    """The rules of every source, whether or not they run."""
+    return search.page(wanted, wanted.sort, wanted.limit, wanted.cursor)
+
+
+@router.get("/facets")
+def count_rules(_: Viewer, search: Search, wanted: Annotated[RuleFilter, Query()]) -> RuleFacets:
+    """The values that the filters can take, and how many rules have each."""
+    return search.facets(wanted)
 
 
 @router.get("/{sid}")
-def get_rule(_: Viewer, rules: Service, sid: Sid, gid: Gid = 1) -> Rule:
-    """The rule in use under this gid and sid."""
-    return rules.get(gid, sid)
+def get_rule(_: Viewer, search: Search, sid: Sid, gid: Gid = 1) -> RuleDetail:
+    """The rule that holds this gid and sid, and why it is on or off."""
+    return search.get(gid, sid)
 
 
 @router.delete("/{sid}", status_code=HTTPStatus.NO_CONTENT)
-def delete_rule(_: Analyst, rules: Service, sid: Sid, gid: Gid = 1) -> None:
-    """Deletes a local rule. A starter rule that it had replaced comes back."""
-    rules.delete(gid, sid)
+def delete_rule(caller: Analyst, rules: Service, sid: Sid, gid: Gid = 1) -> None:
+    """Deletes a local rule. A rule that it had replaced comes back."""
+    rules.delete(gid, sid, caller.name)

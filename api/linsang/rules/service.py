@@ -1,248 +1,168 @@
-import logging
-import threading
+"""Local rules: checking, adding and deleting them. They take the place of any with their sids."""
+
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
 from http import HTTPStatus
-from pathlib import Path
 
-from sqlalchemy import delete, func, select, tuple_
-from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.orm import Session
-
-from linsang.data_folder import DataFolder
-from linsang.database import Database, now
-from linsang.paging import read_cursor, write_cursor
 from linsang.problems import ProblemError
 from linsang.rules.archives import ArchiveError, rule_files
-from linsang.rules.models import RuleRow
-from linsang.rules.rulesets import Rulesets, rule_texts
+from linsang.rules.outline import Key, outline
+from linsang.rules.rulesets import Rulesets
+from linsang.rules.rulesets.state import LOCAL, LOCAL_FILE
 from linsang.rules.schemas import (
-    Rule,
     RuleChanges,
+    RuleDetail,
     RuleFault,
+    RuleFix,
     RuleOrigin,
-    RulePage,
     RuleValidation,
+    RuleWarning,
 )
-from linsang.rules.text import Draft, Identity, Submission, decode
+from linsang.rules.search import RuleSearch
+from linsang.rules.text import Draft, Submission, decode
 from linsang.uploads import Upload
-from linsang_ingest.engine import Engine
-from linsang_ingest.engine.ruleset import Ruleset
+from linsang.wording import counted
 
-_log = logging.getLogger(__name__)
+
+@dataclass
+class _Verdict:
+    """Each draft is accepted, has one fault, or repeats an earlier draft word for word."""
+
+    accepted: dict[Key, Draft] = field(default_factory=dict)
+    faults: list[RuleFault] = field(default_factory=list)
+    warnings: list[RuleWarning] = field(default_factory=list)
 
 
 class Rules:
-    """The rules in use: the starter set, and local rules, which take precedence over it."""
-
-    def __init__(
-        self,
-        database: Database,
-        folder: DataFolder,
-        engine: Engine,
-        starter_rules: Path,
-        rulesets: Rulesets,
-    ) -> None:
-        self._database = database
-        self._folder = folder
-        self._engine = engine
+    def __init__(self, rulesets: Rulesets, search: RuleSearch) -> None:
         self._rulesets = rulesets
-        self._stop = threading.Event()
-        starter = Submission()
-        starter.read(decode(starter_rules.read_bytes()))
-        self._starter = {draft.identity: draft for draft in starter.drafts if draft.identity}
-        with rulesets.change() as db:
-            self._restore_starter(db)
+        self._search = search
 
-    def stop(self) -> None:
-        """Ends the checks that are under way."""
-        self._stop.set()
+    def get(self, gid: int, sid: int) -> RuleDetail:
+        """The rule that holds this gid and sid, whether or not it runs."""
+        return self._search.get(gid, sid)
 
     def validate(self, text: str) -> RuleValidation:
         submission = Submission()
         submission.read(text)
         if not submission.drafts:
             fault = RuleFault(file=None, line=1, column=1, message=_no_rules(submission))
-            return RuleValidation(valid=False, errors=[fault])
-        # Drafts are checked at every pause in typing, and would only litter the real cache.
-        with self._folder.workspace() as cache:
-            _, faults = self._check(replace(self._engine, cache=cache), submission.drafts, [])
-        return RuleValidation(valid=not faults, errors=_in_order(faults))
+            return RuleValidation(valid=False, errors=[fault], warnings=[])
+        verdict = self._check(submission.drafts)
+        errors = _in_order(verdict.faults)
+        return RuleValidation(valid=not errors, errors=errors, warnings=verdict.warnings)
 
-    def add_text(self, text: str, *, all_or_nothing: bool) -> RuleChanges:
+    def add_text(self, text: str, author: str, *, all_or_nothing: bool) -> RuleChanges:
         submission = Submission()
         submission.read(text)
-        return self._add(submission, all_or_nothing=all_or_nothing)
+        return self._add(submission, author, all_or_nothing=all_or_nothing)
 
-    def add_upload(self, upload: Upload) -> RuleChanges:
+    def add_upload(self, upload: Upload, author: str) -> RuleChanges:
         submission = Submission()
         try:
-            for name, data in rule_files(upload.path, upload.name):
-                text = decode(data)
-                if text.count("\0", 0, 1024) > 1:
-                    raise ArchiveError(f"{name} holds binary data, not rules.")
-                submission.read(text, name)
+            for name, data in rule_files(upload.path, upload.name).items():
+                submission.read(decode(data), name)
         except ArchiveError as error:
             raise ProblemError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error), errors=[]) from error
-        return self._add(submission, all_or_nothing=False)
+        return self._add(submission, author, all_or_nothing=False)
 
-    def page(
-        self, query: str, origin: RuleOrigin | None, limit: int, cursor: str | None
-    ) -> RulePage:
-        matching = [RuleRow.text.contains(word, autoescape=True) for word in query.split()]
-        if origin:
-            matching.append(RuleRow.origin == origin)
-        rows = select(RuleRow).where(*matching).order_by(RuleRow.sid, RuleRow.gid)
-        if cursor:
-            rows = rows.where(tuple_(RuleRow.sid, RuleRow.gid) > read_cursor(cursor, 2))
-        with self._database.read() as db:
-            total = db.execute(select(func.count()).select_from(RuleRow).where(*matching))
-            found = [Rule.model_validate(row) for row in db.scalars(rows.limit(limit + 1))]
-            items = found[:limit]
-            more = items and len(found) > limit
-            following = write_cursor(items[-1].sid, items[-1].gid) if more else None
-            return RulePage(total=total.scalar_one(), items=items, next=following)
-
-    def get(self, gid: int, sid: int) -> Rule:
-        with self._database.read() as db:
-            return Rule.model_validate(_find(db, gid, sid))
-
-    def delete(self, gid: int, sid: int) -> None:
-        with self._rulesets.change() as db:
-            row = _find(db, gid, sid)
-            if row.origin is not RuleOrigin.LOCAL:
+    def delete(self, gid: int, sid: int, author: str) -> None:
+        with self._rulesets.change(author) as change:
+            local = change.before.originals(LOCAL)
+            if local.pop((gid, sid), None) is None:
+                rule = self.get(gid, sid)
+                kind = "starter" if rule.origin is RuleOrigin.STARTER else "feed's"
                 raise ProblemError(
                     HTTPStatus.CONFLICT,
-                    "A starter rule cannot be deleted. A local rule with its sid takes its place.",
+                    f"A {kind} rule cannot be deleted. Disable it, or add a local rule with its "
+                    "sid.",
                 )
-            db.delete(row)
-            db.flush()
-            self._restore_starter(db)
+            change.set_files(LOCAL, {LOCAL_FILE: _file(rule.text for rule in local.values())})
+            change.deploy(f"Deleted local rule {sid}")
 
-    def export(self, folder: Path) -> list[Path]:
-        """Writes the rules in use as they are at this moment, a file for each origin."""
-        with self._database.read() as db:
-            return [_write(folder / name, rules) for name, rules in rule_texts(db)]
-
-    def _add(self, submission: Submission, *, all_or_nothing: bool) -> RuleChanges:
+    def _add(self, submission: Submission, author: str, *, all_or_nothing: bool) -> RuleChanges:
         if not submission.drafts:
             raise ProblemError(HTTPStatus.UNPROCESSABLE_ENTITY, _no_rules(submission), errors=[])
-        # Checked beside the starter rules, a first large import is compiled just as the next
-        # analysis will need it.
-        taken = {draft.identity for draft in submission.drafts}
-        beside = [draft.text for identity, draft in self._starter.items() if identity not in taken]
-        accepted, faults = self._check(self._engine, submission.drafts, beside)
-        repeats = len(submission.drafts) - len(accepted) - len(faults)
+        verdict = self._check(submission.drafts)
+        faults = verdict.faults
+        repeats = len(submission.drafts) - len(verdict.accepted) - len(faults)
 
-        with self._rulesets.change() as db:
-            stored = {
-                Identity(gid, sid): (origin, rev, text)
-                for gid, sid, origin, rev, text in db.execute(
-                    select(RuleRow.gid, RuleRow.sid, RuleRow.origin, RuleRow.rev, RuleRow.text)
-                )
-            }
-            changed: dict[Identity, Draft] = {}
+        with self._rulesets.change(author) as change:
+            local = change.before.originals(LOCAL)
+            changed: dict[Key, str] = {}
             unchanged = 0
-            for identity, draft in accepted.items():
-                origin, rev, text = stored.get(identity, (None, 0, ""))
-                if origin is RuleOrigin.LOCAL and draft.text == text:
+            for key, draft in verdict.accepted.items():
+                stored = local.get(key)
+                if stored and draft.text == stored.text:
                     unchanged += 1
-                elif origin is RuleOrigin.LOCAL and draft.rev < rev:
+                elif stored and draft.rev < stored.rev:
                     message = (
-                        f"sid {identity.sid} is stored with rev {rev}, which is newer; "
+                        f"sid {stored.sid} is stored with rev {stored.rev}, which is newer; "
                         "raise this rev, or delete that rule first"
                     )
                     faults.append(draft.fault_at("rev", message))
                 else:
-                    changed[identity] = draft
+                    changed[key] = draft.text
             if faults and (all_or_nothing or not (changed or unchanged)):
                 raise _refusal(_in_order(faults))
-            _store(db, changed, RuleOrigin.LOCAL)
+            replaced = len(changed.keys() & (change.before.rules.keys() | local.keys()))
+            texts = {key: rule.text for key, rule in local.items()} | changed
+            change.set_files(LOCAL, {LOCAL_FILE: _file(texts.values())})
+            deployment = change.deploy(_summary(list(changed), replaced))
 
-        replaced = len(changed.keys() & stored.keys())
-        _log.info("Stored %d local rules; refused %d", len(changed), len(faults))
         return RuleChanges(
             added=len(changed) - replaced,
             replaced=replaced,
             unchanged=unchanged + repeats,
-            commented=submission.commented,
+            commented=len(submission.commented),
             errors=_in_order(faults),
+            ruleset=deployment.ruleset.number,
         )
 
-    def _check(
-        self, engine: Engine, drafts: Sequence[Draft], beside: Sequence[str]
-    ) -> tuple[dict[Identity, Draft], list[RuleFault]]:
-        """Each draft is accepted, has one fault, or repeats an earlier draft word for word."""
-        faults: list[RuleFault] = []
+    def _check(self, drafts: Sequence[Draft]) -> _Verdict:
+        verdict = _Verdict()
         distinct: dict[str, Draft] = {}
         for draft in drafts:
             if fault := draft.encoding_fault():
-                faults.append(fault)
+                verdict.faults.append(fault)
+            elif draft.text.endswith("\\"):
+                verdict.faults.append(draft.fault(len(draft.text), "a rule must end with )"))
             else:
                 distinct.setdefault(draft.text, draft)
+        lines = dict(enumerate(distinct.values(), 1))
+        errors, warnings = self._rulesets.check_drafts(list(distinct))
+        refused = {error.line: error for error in reversed(errors)}
 
-        with self._folder.workspace() as folder:
-            texts = {"starter.rules": "\n".join(beside), "local.rules": "\n".join(distinct)}
-            files = [folder / name for name in texts]
-            ruleset = Ruleset(number=0, digest="", address_groups={}, files=texts)
-            errors = engine.check(ruleset, folder, self._stop).rule_errors
-        refused = {error.line: error for error in reversed(errors) if error.file == files[1]}
-
-        accepted: dict[Identity, Draft] = {}
-        for line, draft in enumerate(distinct.values(), 1):
+        for warning in warnings:
+            if warning.line not in refused:
+                place = lines[warning.line].fault(warning.column, warning.message)
+                verdict.warnings.append(RuleWarning(**place.model_dump(), code=warning.code))
+        for line, draft in lines.items():
             if error := refused.get(line):
-                faults.append(draft.fault(error.column, error.message))
-            elif (identity := draft.identity) is None:
-                faults.append(draft.fault_at("sid", "a rule needs a sid, in decimal digits"))
-            elif (rival := accepted.setdefault(identity, draft)) is not draft:
+                fix = RuleFix(length=error.fix.length, text=error.fix.text) if error.fix else None
+                verdict.faults.append(draft.fault(error.column, error.message, fix))
+            elif (rule := outline(draft.text)) is None:
+                verdict.faults.append(draft.fault_at("sid", "a rule needs a sid, in digits"))
+            elif (rival := verdict.accepted.setdefault(rule.key, draft)) is not draft:
                 winner, loser = (draft, rival) if draft.rev > rival.rev else (rival, draft)
-                accepted[identity] = winner
+                verdict.accepted[rule.key] = winner
                 message = (
-                    f"sid {identity.sid} is also at {winner.place}, with rev {winner.rev}; "
+                    f"sid {rule.sid} is also at {winner.place}, with rev {winner.rev}; "
                     "that rule is used"
                 )
-                faults.append(loser.fault_at("sid", message))
-        return accepted, faults
-
-    def _restore_starter(self, db: Session) -> None:
-        """Makes the starter rows those of this release, but for sids that local rules hold."""
-        texts = [draft.text for draft in self._starter.values()]
-        db.execute(
-            delete(RuleRow).where(RuleRow.origin == RuleOrigin.STARTER, RuleRow.text.not_in(texts))
-        )
-        sids = [identity.sid for identity in self._starter]
-        held = db.execute(select(RuleRow.gid, RuleRow.sid).where(RuleRow.sid.in_(sids)))
-        present = {Identity(*row) for row in held}
-        missing = {key: draft for key, draft in self._starter.items() if key not in present}
-        _store(db, missing, RuleOrigin.STARTER)
+                verdict.faults.append(loser.fault_at("sid", message))
+        return verdict
 
 
-def _store(db: Session, drafts: dict[Identity, Draft], origin: RuleOrigin) -> None:
-    if not drafts:
-        return
-    same = {"origin": origin, "created_at": now()}
-    rows = [
-        identity._asdict() | {"rev": draft.rev, "message": draft.message, "text": draft.text} | same
-        for identity, draft in drafts.items()
-    ]
-    new = insert(RuleRow)
-    db.connection().execute(
-        new.on_conflict_do_update(["sid", "gid"], set_={key: new.excluded[key] for key in rows[0]}),
-        rows,
-    )
+def _file(rules: Iterable[str]) -> bytes:
+    return "".join(f"{rule}\n" for rule in rules).encode()
 
 
-def _find(db: Session, gid: int, sid: int) -> RuleRow:
-    row = db.scalar(select(RuleRow).filter_by(gid=gid, sid=sid))
-    if row is None:
-        raise ProblemError(HTTPStatus.NOT_FOUND, f"No rule has gid {gid} and sid {sid}.")
-    return row
-
-
-def _write(path: Path, rules: Iterable[str]) -> Path:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{rule}\n" for rule in rules)
-    return path
+def _summary(keys: list[Key], replaced: int) -> str:
+    verb = "Added" if not replaced else "Changed" if replaced == len(keys) else "Added or changed"
+    if len(keys) == 1:
+        return f"{verb} local rule {keys[0][1]}"
+    return f"{verb} {counted(len(keys), 'local rule')}"
 
 
 def _in_order(faults: Iterable[RuleFault]) -> list[RuleFault]:

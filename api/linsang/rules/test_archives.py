@@ -43,14 +43,14 @@ def as_zip(files):
 def unpack(tmp_path):
     def unpack(data):
         (tmp_path / "upload").write_bytes(data)
-        return dict(rule_files(tmp_path / "upload", "label"))
+        return rule_files(tmp_path / "upload", "label")
 
     return unpack
 
 
 @pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress])
 def test_a_lone_file_is_read_whatever_its_name(unpack, compress):
-    assert unpack(compress(b"rules")) == {"label": b"rules"}
+    assert unpack(compress(b"rules")) == {"label.rules": b"rules"}
 
 
 @pytest.mark.parametrize("pack", [as_tar, as_tar_gz, as_zip])
@@ -62,6 +62,8 @@ def test_an_archive_gives_its_rule_files_at_any_depth(unpack, pack):
 def test_an_archive_that_is_no_use_is_refused_with_the_reason(unpack, pack, monkeypatch):
     with pytest.raises(ArchiveError, match="no file whose name"):
         unpack(pack(OTHERS))
+    with pytest.raises(ArchiveError, match="no file whose name"):
+        unpack(gzip.compress(bytes(10_240)))
     with pytest.raises(ArchiveError, match="damaged or cut short"):
         unpack(pack(RULES)[:-30])
     monkeypatch.setattr(archives, "MAX_UNPACKED", 15_000)

@@ -48,9 +48,11 @@ def test_an_unclosed_rule_does_not_swallow_the_next():
     assert [draft.text for draft in read(f"{ONE[:-1]}\n{TWO}").drafts] == [ONE[:-1], TWO]
 
 
-def test_commented_rules_are_counted_and_notes_are_not():
-    submission = read(f"#{ONE}\n  ## {TWO}\n# alert readers will notice\n")
-    assert (submission.drafts, submission.commented) == ([], 2)
+def test_commented_rules_are_kept_apart_and_notes_are_not_kept():
+    folded = TWO.replace("; sid", "; \\\n#sid")
+    submission = read(f"#{ONE}\n  ## {folded}\n# alert readers will notice\n")
+    assert submission.drafts == []
+    assert [draft.text for draft in submission.commented] == [ONE, TWO]
 
 
 def test_a_fault_is_placed_in_the_line_that_it_came_from():

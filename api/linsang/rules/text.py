@@ -11,10 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from linsang.rules.schemas import RuleFault
+from linsang.rules.schemas import RuleFault, RuleFix
 
-_LINE_END = re.compile(r"\r\n|\n|\r")
-_RULE_START = re.compile(r"(alert|drop|pass|reject\w*|config)\s.*(->|<>|=>)", re.IGNORECASE)
+RULE_START = re.compile(r"(alert|drop|pass|reject\w*|config)\s.*?(->|<>|=>)", re.IGNORECASE)
 _OPTION_START = re.compile(r"[()]|[\w.-]+\s*[:;]")
 _OPTION = re.compile(r"\s*([^:;]*)(?::([^;\\]*(?:\\.[^;\\]*)*))?(?:;|$)")
 _ESCAPE = re.compile(r'\\([;:"\\])')
@@ -60,17 +59,19 @@ class Draft:
     def place(self) -> str:
         return f"line {self.pieces[0].line}" + (f" of {self.file}" if self.file else "")
 
-    def fault(self, column: int, message: str) -> RuleFault:
+    def fault(self, column: int, message: str, fix: RuleFix | None = None) -> RuleFault:
         """A fault at a column of `text`, placed in the file."""
         offset = max(column - 1, 0)
         piece = next(piece for piece in reversed(self.pieces) if piece.offset <= offset)
         column = piece.column + offset - piece.offset
-        return RuleFault(file=self.file, line=piece.line, column=column, message=message)
+        return RuleFault(file=self.file, line=piece.line, column=column, message=message, fix=fix)
 
     def fault_at(self, keyword: str, message: str) -> RuleFault:
         return self.fault(self._options.get(keyword, (0, ""))[0] + 1, message)
 
     def encoding_fault(self) -> RuleFault | None:
+        if self.text.isascii() and "\0" not in self.text:
+            return None
         if found := _NOT_TEXT.search(self.text):
             byte = f"{ord(found[0]) & 0xFF:02X}"
             return self.fault(
@@ -101,16 +102,18 @@ class Submission:
     """The rules of one or more files."""
 
     drafts: list[Draft] = field(default_factory=list)
-    commented: int = 0
+    commented: list[Draft] = field(default_factory=list)
+    """The rules behind a `#`, which is how a feed ships those that are off by default."""
 
     def read(self, text: str, file: str | None = None) -> None:
         draft: Draft | None = None
-        continued = False
-        for number, line in _lines(text):
+        continued = comment_goes_on = False
+        for number, line in numbered_lines(text):
             bare = line.strip()
             if bare.startswith("#"):
-                self.commented += bool(_RULE_START.match(bare.lstrip("# \t")))
+                comment_goes_on = self._read_comment(line, number, file, comment_goes_on)
                 continue
+            comment_goes_on = False
             if not bare:
                 continued = False
                 continue
@@ -124,6 +127,23 @@ class Submission:
             draft.pieces.append(Piece(len(draft.text), number, indent + 1))
             continued = bare.endswith("\\")
             draft.text += line[indent:].rstrip().removesuffix("\\")
+
+    def _read_comment(self, line: str, number: int, file: str | None, goes_on: bool) -> bool:
+        """Returns whether the next comment continues a rule."""
+        rest = line.lstrip().removeprefix("#") if goes_on else line.lstrip("# \t")
+        if RULE_START.match(rest.lstrip()):
+            self.commented.append(Draft(file))
+        elif not goes_on:
+            return False
+        draft = self.commented[-1]
+        draft.pieces.append(Piece(len(draft.text), number, len(line) - len(rest) + 1))
+        draft.text += rest.rstrip().removesuffix("\\")
+        return rest.rstrip().endswith("\\")
+
+
+def storable(text: str) -> str:
+    """With U+FFFD for each byte that was not text."""
+    return _NOT_TEXT.sub("\ufffd", text)
 
 
 def decode(data: bytes) -> str:
@@ -143,8 +163,8 @@ def decode(data: bytes) -> str:
         return data[:-1].decode(encoding, errors="surrogatepass")
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(_LINE_END.split(text), 1):
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         # Files joined with `cat` have a byte order mark at the start of each.
         yield number, line.removeprefix("\ufeff")
 
@@ -152,5 +172,5 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def _goes_on(rule: str, line: str) -> bool:
     """Whether `line` has more options of a rule laid out on several lines without backslashes."""
     if line.startswith("("):
-        return "(" not in rule and bool(_RULE_START.match(rule))
+        return "(" not in rule and bool(RULE_START.match(rule))
     return rule.endswith((";", "(")) and bool(_OPTION_START.match(line))

@@ -69,10 +69,15 @@ class Engine:
     """Where compiled rules are kept between runs."""
     limits: Limits
 
-    def check(self, ruleset: Ruleset, folder: Path, stop: Event, *, lint: bool = False) -> Report:
-        """Loads and compiles it, from `folder`. Raises `EngineError` and `CancelledError`."""
+    def check(self, ruleset: Ruleset, folder: Path, stop: Event, *, draft: bool = False) -> Report:
+        """Loads it from `folder`, and compiles it into the cache. A draft is linted instead.
+
+        Raises `EngineError` and `CancelledError`.
+        """
         report = Report()
-        command = self.command("-T", *ruleset.write(folder), *(["--lint"] if lint else []))
+        command = self.command("-T", *ruleset.write(folder))
+        if draft:
+            command += ["--lint", "--set", "linsang.evaluator=plain"]
         ending = process.run(command, self.limits, stop, report.read)
         refused_some = ending.status == 1 and report.rule_errors and report.rules_loaded is not None
         if report.error or not (ending.status == 0 or refused_some):

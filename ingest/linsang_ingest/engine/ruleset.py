@@ -22,7 +22,7 @@ _SETTING_FOR = {
     CLASSES: "classification-file",
     REFERENCES: "reference-config-file",
 }
-_ID_OPTION = re.compile(r'(?<!\\)[;(]\s*([gs])id\s*:\s*"?(\d{1,10})', re.IGNORECASE)
+_ID_OPTION = re.compile(r';(?<!\\;)\s*([gs])id\s*:\s*"?(\d{1,10})', re.IGNORECASE)
 _CONTINUATION = re.compile(r"\\[ \t]*\r?\n")
 
 _Variable = Annotated[str, Field(pattern=VARIABLE_PATTERN)]
@@ -92,5 +92,6 @@ class Ruleset(RulesetName):
 
 
 def _identity(rule: str) -> tuple[int, int]:
-    found = {letter.lower(): int(number) for letter, number in _ID_OPTION.findall(rule)}
+    options = _ID_OPTION.findall(";" + rule.partition("(")[2])
+    found = {letter.lower(): int(number) for letter, number in options}
     return found.get("g", 1), found.get("s", -1)

@@ -1,0 +1,1 @@
+"""Feeds: sources of rules that are fetched from an address, or uploaded."""

@@ -1,0 +1,1 @@
+"""Tuning: suricata-update's files, thresholds, adjustments made here, and variables."""
