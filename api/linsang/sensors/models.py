@@ -22,6 +22,8 @@ class SensorRow(Row):
     last_seen: Mapped[datetime | None]
     status: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     """A recent `SensorStatus`, to show after the server has restarted."""
+    last_tally: Mapped[str | None]
+    """The id of the last `Tally` that was added, which its agent may send again."""
 
 
 class RevokedCredentialRow(Row):

@@ -1,0 +1,1 @@
+"""What each rule costs and yields on the live sensors."""

@@ -1,0 +1,1 @@
+"""Suppressions: alerts that the live sensors keep back, without a deploy."""
