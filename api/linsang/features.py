@@ -22,6 +22,7 @@ FEATURES = (
     "searches",
     "triage",
     "flows",
+    "workbench",
     "health",
     "metrics",
     "notifications",

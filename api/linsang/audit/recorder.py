@@ -12,7 +12,7 @@ from linsang.audit.service import AuditLog
 
 # These succeed many times a minute and decide nothing: questions that are too long for a GET, and
 # the pieces of an upload whose start is recorded.
-_ROUTINE = frozenset({"validate_rules", "explain_rules", "append_to_upload"})
+_ROUTINE = frozenset({"validate_rules", "explain_rules", "run_rule_tests", "append_to_upload"})
 
 
 class Recorder:

@@ -23,6 +23,7 @@ from linsang.client.operations import Operations
 from linsang.client.rules import Rules
 from linsang.client.searches import Searches
 from linsang.client.selection import Time, selection
+from linsang.client.workbench import Workbench
 
 DEFAULT_URL = "http://127.0.0.1:8700"
 
@@ -35,7 +36,7 @@ def _unheard(stage: str, share: float) -> None:
     pass
 
 
-class Client(Alerts, Searches, Flows, Operations, Rules, Feeds):
+class Client(Alerts, Searches, Flows, Operations, Rules, Feeds, Workbench):
     """A Linsang server. What is left out comes from LINSANG_URL, LINSANG_TOKEN and LINSANG_CA.
 
     `ca` is a PEM file of certificates to trust. An upload or a wait outlasts a server that is away

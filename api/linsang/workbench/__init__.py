@@ -1,0 +1,1 @@
+"""Writing a rule: why it fired or did not, what it would have found, and its tests."""
