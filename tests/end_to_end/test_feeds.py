@@ -80,6 +80,7 @@ def test_the_move_from_suricata_update_and_a_feeds_update(
 
     totals = ruleset.totals
     assert (totals.added, totals.changed, totals.removed, totals.rejected) == (2, 1, 1, 3)
+    assert totals.newly_rejected == 3
     assert totals.running == before.running + totals.added - totals.removed
     assert totals.running == len(linsang.ruleset_text(ruleset.number).splitlines())
     assert totals.read == totals.running + totals.disabled + totals.superseded + totals.rejected
@@ -116,6 +117,8 @@ def test_the_move_from_suricata_update_and_a_feeds_update(
         assert words in stale.problem
     publisher.files["/acme.tar.gz"] = archive(UPDATED_FEED)
     assert linsang.update_feed(feed.id).feed.state == "current"
+    later = linsang.enable_rules(301).ruleset.totals
+    assert (later.rejected, later.newly_rejected) == (3, 0)
 
 
 def test_what_has_not_changed_is_not_fetched_and_a_wrong_checksum_is_refused(linsang, publisher):
@@ -182,6 +185,9 @@ def test_a_feed_is_disabled_removed_and_brought_back_by_a_rollback(linsang, publ
     path.write_text("Dear colleague")
     with pytest.raises(ApiError, match="holds no rule"):
         linsang.upload_feed(path, "A letter")
+    path.write_text("bad.example\n" * 10_001 + rule(1))
+    with pytest.raises(ApiError, match="is no rule file"):
+        linsang.upload_feed(path)
 
     assert linsang.change_feed(again.feed.id, enabled=False).ruleset.totals.removed == 1
     linsang.delete_feed(again.feed.id)

@@ -185,8 +185,8 @@ def test_rules_are_found_by_text_traits_state_hits_and_cost(linsang, shared_appl
     # What sensors would have reported.
     with closing(sqlite3.connect(shared_appliance.data_dir / "linsang.sqlite", 60)) as db, db:
         db.executemany(
-            "INSERT INTO rule_stats (gid, sid, checks, matches, alerts, cpu_seconds) "
-            "VALUES (1, ?, 100, 9, ?, ?)",
+            "INSERT INTO rule_stats (gid, sid, checks, matches, alerts, cpu_seconds, "
+            "first_counted) VALUES (1, ?, 100, 9, ?, ?, '2026-01-01')",
             [(202, 9, 0.5), (301, 2, 4.0)],
         )
     assert sids(linsang, sort="hits", min_hits=1) == [202, 301]
@@ -231,8 +231,8 @@ def test_a_sensor_has_its_own_variables_and_bad_ones_are_refused(linsang, shared
     }
 
     for name, value, sensor, words in [
-        ("DNS_SERVERS", "10.0.0.300", None, r"DNS_SERVERS: .*10\.0\.0\.300"),
-        ("SSH_PORTS", "70000", "edge", "SSH_PORTS on edge"),
+        ("DNS_SERVERS", "10.0.0.300", None, r"deployed. DNS_SERVERS is not valid: .*10\.0\.0\.300"),
+        ("SSH_PORTS", "70000", "edge", "On edge, SSH_PORTS is not valid"),
         ("HOME_NET", "any", "edge", "would reject .* on edge"),
         ("NEW_NET", "10.0.0.1", "edge", "a value for all sensors"),
     ]:

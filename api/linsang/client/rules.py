@@ -81,6 +81,7 @@ class Totals(Struct, frozen=True):
     disabled: int
     superseded: int
     rejected: int
+    newly_rejected: int
     added: int
     changed: int
     removed: int

@@ -35,7 +35,7 @@ class Delivery:
             change.state.sources.append(source)
         earlier = source.files
         change.set_files(id, self.files)
-        if source.files == earlier:
+        if earlier and source.files == earlier:
             return
         source.version = self.version
         if not source.enabled:

@@ -7,9 +7,12 @@ from http import HTTPStatus
 from itertools import chain
 from typing import Any, NamedTuple
 
+from sqlalchemy import select
+
 from linsang.database import Database
 from linsang.paging import read_cursor, read_offset, write_cursor
 from linsang.problems import ProblemError
+from linsang.rule_stats.models import RuleStatsRow
 from linsang.rules.outline import Key
 from linsang.rules.rulesets import Rulesets
 from linsang.rules.rulesets.catalogue import Catalogue
@@ -123,7 +126,11 @@ class RuleSearch:
         return having(wanted, found)
 
     def _stats(self, sids: Collection[int] | None = None) -> dict[Key, _Stats]:
-        return {}
+        row = RuleStatsRow
+        rows = select(row.gid, row.sid, row.alerts, row.cpu_seconds, row.checks, row.last_alert)
+        with self._database.read() as db:
+            found = db.execute(rows if sids is None else rows.where(row.sid.in_(sids)))
+            return {(each.gid, each.sid): _Stats._make(each[2:]) for each in found}
 
 
 def _within(wanted: RuleFilter, stats: _Stats) -> bool:

@@ -14,6 +14,7 @@ __all__ = [
     "EVIDENCE",
     "Analysis",
     "CancelledError",
+    "ConfigurationError",
     "Engine",
     "EngineError",
     "Limits",
@@ -40,6 +41,10 @@ _ANALYSIS_SETTINGS = EVIDENCE | {
     "stream.midstream": "true",
     "stream.async-oneside": "true",
 }
+
+
+class ConfigurationError(EngineError):
+    """A setting, such as a variable, has a value that the engine cannot use."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,9 @@ class Engine:
         if draft:
             command += ["--lint", "--set", "linsang.evaluator=plain"]
         ending = process.run(command, self.limits, stop, report.read)
+        if report.error_code == "bad_configuration":
+            # Its message starts with the place of the setting, which is a file of our own making.
+            raise ConfigurationError(str(report.error).partition(": ")[2] or report.error)
         refused_some = ending.status == 1 and report.rule_errors and report.rules_loaded is not None
         if report.error or not (ending.status == 0 or refused_some):
             raise EngineError(report.error or ending.explain())

@@ -47,6 +47,7 @@ class Report:
     progress: float = 0.0
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
+    error_code: str | None = None
     packets: int | None = None
     first_packet: datetime | None = None
     last_packet: datetime | None = None
@@ -80,7 +81,7 @@ class Report:
             case {"type": "warning", "message": text}:
                 self.warnings.append(text)
             case {"type": "error", "message": text}:
-                self.error = text
+                self.error, self.error_code = text, message.get("code")
             case {"type": "summary", "packets": packets}:
                 self.packets = packets
                 self.first_packet = _time(message.get("first_packet"))

@@ -12,9 +12,8 @@ from linsang.rules.rulesets import differences
 from linsang.rules.rulesets.catalogue import Catalogue
 from linsang.rules.rulesets.contents import Contents
 from linsang.rules.rulesets.rendering import Rendering, ruleset_of
-from linsang.rules.rulesets.schemas import Deployment, Rejection
+from linsang.rules.rulesets.schemas import Deployment, Rejection, Totals
 from linsang.rules.rulesets.state import Manifest
-from linsang.rules.schemas import RuleState
 from linsang.rules.tuning.patterns import Deadline
 from linsang.wording import counted
 from linsang_ingest.engine import Report
@@ -28,7 +27,7 @@ class Candidate:
     ruleset: Ruleset
     manifest: Manifest
     catalogue: Catalogue
-    differences: list[differences.Difference]
+    totals: Totals
 
 
 class Change:
@@ -46,7 +45,6 @@ class Change:
         self.number = number
         """That of the ruleset which it will make."""
         self.state = before.state.model_copy(deep=True)
-        self._rejections: list[Rejection] = []
         self._contents, self._check, self._commit = contents, check, commit
 
     def set_files(self, source: str, files: dict[str, bytes]) -> None:
@@ -73,36 +71,36 @@ class Change:
         rendering = Rendering(self.after, self._contents.read, self.number)
         if self.after is self.before:
             return rendering.ruleset
-        self._rejections, thresholds = rendering.verdict(self._check(rendering.ruleset, False))
-        if not (self._rejections or thresholds):
+        rejections, thresholds = rendering.verdict(self._check(rendering.ruleset, False))
+        if not (rejections or thresholds):
             return rendering.ruleset
-        self.after.reject(self._rejections, thresholds)
+        self.after.reject(rejections, thresholds)
         return Rendering(self.after, self._contents.read, self.number).ruleset
 
     def _candidate(self, strict: bool) -> Candidate:
         ruleset, state = self._checked, self.state
-        if strict:
-            self._insist()
         add = self._contents.add
         found = differences.between(self.before, self.after)
+        fresh, lasting = differences.rejections(self.before, self.after)
+        if strict:
+            self._insist([each for each in fresh if each.by_engine])
         manifest = Manifest(
             state=state,
             files={name: add(text.encode()) for name, text in ruleset.files.items()},
             data={name: add(text.encode()) for name, text in ruleset.data.items()},
-            rejections=self.after.rejections,
+            rejections=fresh + lasting,
             threshold_problems=self.after.threshold_problems,
             changes=add(differences.encode(found)),
         )
         given = [manifest.files, manifest.data, state.variables(), state.sensors]
         digest = hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
-        return Candidate(ruleset.model_copy(update={"digest": digest}), manifest, self.after, found)
+        named = ruleset.model_copy(update={"digest": digest})
+        totals = differences.totals(self.after, found, len(fresh))
+        return Candidate(named, manifest, self.after, totals)
 
-    def _insist(self) -> None:
-        def was_rejected(rejection: Rejection) -> bool:
-            earlier = self.before.rules.get((rejection.gid or 0, rejection.sid or 0))
-            return earlier is not None and earlier.state is RuleState.REJECTED
-
-        _refuse([rejection for rejection in self._rejections if not was_rejected(rejection)], "")
+    def _insist(self, rejections: list[Rejection]) -> None:
+        """Refuses these, and any that a sensor's own variables would cause."""
+        _refuse(rejections, "")
         rendering = None
         for sensor in self.state.sensors:
             if self.state.variables(sensor) != self.before.state.variables(sensor):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct, json
 
 from linsang.rules.rulesets.catalogue import Catalogue
-from linsang.rules.rulesets.schemas import ChangeKind, Totals
+from linsang.rules.rulesets.schemas import ChangeKind, Rejection, Totals
 from linsang.rules.rulesets.state import Manifest
 from linsang.rules.schemas import RuleState
 from linsang.rules.standing import Standing
@@ -32,7 +32,16 @@ def between(old: Catalogue, new: Catalogue) -> list[Difference]:
     return sorted(_between(old, new), key=lambda each: (each.sid, each.gid))
 
 
-def totals(catalogue: Catalogue, differences: list[Difference]) -> Totals:
+def rejections(old: Catalogue, new: Catalogue) -> tuple[list[Rejection], list[Rejection]]:
+    """Those that are new, and those that the ruleset before had too."""
+    known = {each.identity for each in old.rejections}
+    return (
+        [each for each in new.rejections if each.identity not in known],
+        [each for each in new.rejections if each.identity in known],
+    )
+
+
+def totals(catalogue: Catalogue, differences: list[Difference], newly_rejected: int) -> Totals:
     states = Counter(rule.state for rule in catalogue.rules.values())
     kinds = Counter(each.kind for each in differences)
     running = states[RuleState.ENABLED] + states[RuleState.SILENT]
@@ -43,6 +52,7 @@ def totals(catalogue: Catalogue, differences: list[Difference]) -> Totals:
         disabled=states[RuleState.DISABLED],
         superseded=catalogue.superseded,
         rejected=len(catalogue.rejections),
+        newly_rejected=newly_rejected,
         added=kinds[ChangeKind.ADDED],
         changed=kinds[ChangeKind.CHANGED],
         removed=kinds[ChangeKind.REMOVED],

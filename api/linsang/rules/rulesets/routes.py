@@ -46,7 +46,7 @@ def list_ruleset_changes(
     limit: Limit = 100,
     cursor: Cursor = None,
 ) -> RuleChangePage:
-    """All the rules that it rejects; then, by sid, those that it added, changed or removed."""
+    """All that it rejects, new ones first; then, by sid, what it added, changed or removed."""
     return history.changes(number, kind, limit, cursor)
 
 

@@ -21,6 +21,7 @@ class Totals(BaseModel):
         default=0, description="By a local rule, or a commented-out rule by another with its sid."
     )
     rejected: int = 0
+    newly_rejected: int = Field(default=0, description="Of those, the ones that are listed first.")
     added: int = 0
     changed: int = 0
     removed: int = 0
@@ -53,6 +54,11 @@ class Rejection(BaseModel):
     text: str
     fault: RuleFault
     by_engine: bool = False
+
+    @property
+    def identity(self) -> tuple[str, int | str, str]:
+        """The same for as long as one rule is rejected for one reason."""
+        return self.source, self.sid or self.text, self.fault.message if self.by_engine else ""
 
 
 class ChangeKind(StrEnum):

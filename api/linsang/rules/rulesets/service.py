@@ -23,9 +23,8 @@ from linsang.rules.rulesets.schemas import Deployment, RulesetReport
 from linsang.rules.rulesets.state import STARTER, STARTER_FILE, Manifest, State
 from linsang.rules.tuning.patterns import Deadline
 from linsang.settings import StartupError
-from linsang_ingest.agent.messages import RulesetName
 from linsang_ingest.engine import Engine, EngineError, Report, RuleError, RuleWarning
-from linsang_ingest.engine.ruleset import ADDED, Ruleset
+from linsang_ingest.engine.ruleset import ADDED, Ruleset, RulesetName
 
 _STARTUP_SECONDS = 600
 
@@ -161,7 +160,7 @@ class Rulesets:
             summary=summary,
             digest=ruleset.digest,
             manifest=files.add(manifest.model_dump_json().encode()),
-            totals=differences.totals(candidate.catalogue, candidate.differences).model_dump(),
+            totals=candidate.totals.model_dump(),
             notes=differences.notes(self._manifest, manifest),
         )
         files.save(row, {row.manifest, *manifest.contents()})

@@ -5,8 +5,10 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from pathlib import PurePosixPath
 
+from linsang.problems import ProblemError
 from linsang.rules.archives import holds_rules
 from linsang.rules.outline import outline
 from linsang.rules.rulesets.schemas import Rejection
@@ -15,6 +17,7 @@ from linsang.rules.standing import Entry, SourceFile
 from linsang.rules.text import RULE_START, Draft, Submission, decode, storable
 from linsang_ingest.engine.ruleset import CLASSES, REFERENCES
 
+_MOST_UNREADABLE = 10_000
 _LIST = re.compile(
     r"([;(]\s*(?:data(?:set|rep)\s*:[^;]*?,\s*load\s+|file(?:md5|sha1|sha256)\s*:[\s!]*))"
     r"([^,;\s)]+)",
@@ -70,6 +73,11 @@ def read_rules(source: Source, path: str, content: bytes) -> RuleFile:
             first, *more = draft.pieces
             pieces = draft.pieces if more or first.column > 1 else None
             found.entries.append(Entry(rule, file, first.line, commented, pieces))
+        elif len(found.unreadable) >= _MOST_UNREADABLE:
+            raise ProblemError(
+                HTTPStatus.UNPROCESSABLE_ENTITY,
+                f"{path} is no rule file: over {_MOST_UNREADABLE:,} of its lines are not rules.",
+            )
         elif not commented:
             found.unreadable.append(
                 Rejection(

@@ -9,7 +9,7 @@ from linsang.rules.rulesets import Rulesets
 from linsang.rules.rulesets.schemas import Deployment
 from linsang.rules.rulesets.state import State
 from linsang.rules.tuning.schemas import VariableReport, VariableSettings
-from linsang_ingest.engine import Engine
+from linsang_ingest.engine import ConfigurationError, Engine
 
 _PROBES = {
     "address": "alert ip ${name} any -> any any (sid:{sid};)",
@@ -63,10 +63,14 @@ class Variables:
         groups = dict(zip(_PROBES, state.variables(sensor), strict=True))
         named = [(kind, name) for kind, values in groups.items() for name in values]
         probes = [_PROBES[kind].format(name=name, sid=n) for n, (kind, name) in enumerate(named, 1)]
-        errors, _ = self._rulesets.check_drafts(probes, state, sensor)
+        where = f"On {sensor}, " if sensor else ""
+        try:
+            errors, _ = self._rulesets.check_drafts(probes, state, sensor)
+        except ConfigurationError as error:
+            raise _refused(f"{where}{error}.") from error
         if errors:
-            where = f" on {sensor}" if sensor else ""
-            raise _refused(f"{named[errors[0].line - 1][1]}{where}: {errors[0].message}.")
+            name = named[errors[0].line - 1][1]
+            raise _refused(f"{where}{name} is not valid: {errors[0].message}.")
 
     @cached_property
     def _defaults(self) -> dict[str, dict[str, str]]:
