@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from .console import button, go_to, search, search_field
+from .console import SERVER_AWAY, button, go_to, search, search_field
 
 
 def sign_in(page, username, password):
@@ -66,17 +66,17 @@ def test_an_ended_session_returns_to_the_same_view(page, admin, provoked):
 
 
 def test_a_rule_being_written_outlasts_the_session(page, admin, provoked):
-    provoked.add("401")
+    provoked.update({"401", "404"})
     draft = 'alert ip any any -> any any (msg:"Half done"; sid:1000001;)'
-    page.goto("/rules/new")
-    expect(page.get_by_label("Rules to add")).to_be_focused()
+    page.goto("/rules/workbench")
+    expect(page.get_by_label("Rule text")).to_be_focused()
     page.context.clear_cookies()
     page.keyboard.insert_text(draft)
 
     sign_in(page, **admin)
-    expect(page.get_by_label("Rules to add")).to_have_text(draft)
-    button(page, "Save rules").click()
-    expect(page.get_by_role("grid")).to_contain_text("Half done")
+    expect(page.get_by_label("Rule text")).to_have_text(draft)
+    button(page, "Deploy").click()
+    expect(page.get_by_text("Deployed as ruleset")).to_be_visible()
 
 
 def test_signing_in_never_leads_off_the_console(page, admin):
@@ -87,7 +87,7 @@ def test_signing_in_never_leads_off_the_console(page, admin):
 
 
 def test_a_stopped_server_is_named_and_the_page_recovers(page, server, provoked):
-    provoked.update({"ERR_CONNECTION_REFUSED", "ERR_CONNECTION_RESET", "ERR_EMPTY_RESPONSE"})
+    provoked.add(SERVER_AWAY)
     server.stop()
     go_to(page, "Rules")
     expect(page.get_by_role("alert")).to_contain_text("The server can't be reached")
@@ -108,6 +108,6 @@ def test_the_theme_follows_the_system_until_one_is_chosen(page):
 
 def test_a_link_to_nothing_says_so(page, provoked):
     provoked.add("404")
-    for path in ("/nowhere", "/investigations/0123456789abcdef", "/rules?rule=1:42"):
+    for path in ("/nowhere", "/investigations/0123456789abcdef", "/rules?sid=42"):
         page.goto(path)
         expect(page.get_by_role("heading", name=re.compile("^No such"))).to_be_visible()

@@ -3,7 +3,7 @@ import { csrfHeaders, noteStatus } from "./credentials";
 import { ApiError, refusal } from "./problem";
 import type { paths } from "./schema";
 
-type UploadPath = "/api/v1/investigations" | "/api/v1/rules/import";
+type UploadPath = "/api/v1/investigations" | "/api/v1/feeds/upload";
 
 type Responses<Path extends UploadPath> = paths[Path]["post"]["responses"];
 

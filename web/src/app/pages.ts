@@ -22,7 +22,14 @@ export const SECTIONS: PageLink[] = [
   { to: "/settings", label: "Settings" },
 ];
 
-export const RULES: PageLink[] = [{ to: "/rules", label: "Browse" }];
+export const RULES: PageLink[] = [
+  { to: "/rules", label: "Browse" },
+  { to: "/rules/workbench", label: "Workbench", role: "analyst" },
+  { to: "/rules/sources", label: "Sources" },
+  { to: "/rules/tuning", label: "Tuning" },
+  { to: "/rules/variables", label: "Variables" },
+  { to: "/rules/deploys", label: "Deploys" },
+];
 
 export const SETTINGS: PageLink[] = [
   { to: "/settings/tokens", label: "Tokens" },

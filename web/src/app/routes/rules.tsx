@@ -1,6 +1,13 @@
-import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
-import { RulesPage } from "@/features/rules/RulesPage";
-import { parseRulesView } from "@/features/rules/view";
+import { createRoute } from "@tanstack/react-router";
+import { RulesPage } from "@/features/rules/browse/RulesPage";
+import { parseRulesView } from "@/features/rules/browse/view";
+import { DeploysPage } from "@/features/rules/deploys/DeploysPage";
+import { parseDeploysView } from "@/features/rules/deploys/view";
+import { SourcesPage } from "@/features/rules/sources/SourcesPage";
+import { TuningPage } from "@/features/rules/tuning/TuningPage";
+import { parseTuningView } from "@/features/rules/tuning/view";
+import { VariablesPage } from "@/features/rules/variables/VariablesPage";
+import { text } from "@/url/searchParams";
 import { rulesSection } from "./rulesSection";
 import { suppressionRoutes } from "./suppressions";
 import { workbenchRoutes } from "./workbench";
@@ -22,19 +29,62 @@ const rulesRoute = createRoute({
   },
 });
 
-const addRulesRoute = createRoute({
+const sourcesRoute = createRoute({
   getParentRoute: () => rulesSection,
-  path: "/new",
-  // CodeMirror is large, and only this page needs it.
-  component: lazyRouteComponent(
-    () => import("@/features/rules/editor/AddRulesPage"),
-    "AddRulesPage",
-  ),
+  path: "/sources",
+  component: SourcesPage,
+});
+
+const tuningRoute = createRoute({
+  getParentRoute: () => rulesSection,
+  path: "/tuning",
+  validateSearch: parseTuningView,
+  component: function Tuning() {
+    const navigate = tuningRoute.useNavigate();
+    return (
+      <TuningPage view={tuningRoute.useSearch()} onChange={(search) => void navigate({ search })} />
+    );
+  },
+});
+
+const variablesRoute = createRoute({
+  getParentRoute: () => rulesSection,
+  path: "/variables",
+  validateSearch: (search: Record<string, unknown>): { sensor?: string } => ({
+    sensor: text(search.sensor),
+  }),
+  component: function Variables() {
+    const navigate = variablesRoute.useNavigate();
+    return (
+      <VariablesPage
+        sensor={variablesRoute.useSearch().sensor}
+        onSensor={(sensor) => void navigate({ search: { sensor } })}
+      />
+    );
+  },
+});
+
+const deploysRoute = createRoute({
+  getParentRoute: () => rulesSection,
+  path: "/deploys",
+  validateSearch: parseDeploysView,
+  component: function Deploys() {
+    const navigate = deploysRoute.useNavigate();
+    return (
+      <DeploysPage
+        view={deploysRoute.useSearch()}
+        onChange={(search) => void navigate({ search })}
+      />
+    );
+  },
 });
 
 export const ruleRoutes = rulesSection.addChildren([
   rulesRoute,
-  addRulesRoute,
+  sourcesRoute,
+  tuningRoute,
+  variablesRoute,
+  deploysRoute,
   ...suppressionRoutes,
   ...workbenchRoutes,
 ]);

@@ -1,15 +1,16 @@
-import { UnstyledButton } from "@mantine/core";
+import { Anchor, UnstyledButton } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
 import { formatBytes, formatCount } from "@/format/numbers";
 import { formatDuration, formatSpan, parseTime } from "@/format/time";
 import { copyText } from "@/ui/clipboard";
-import classes from "./Facts.module.css";
+import { Fact, Facts as FactLine } from "@/ui/Facts";
 import { ChangeHomeNet } from "./HomeNet";
 import type { Investigation } from "./investigation";
 
 /** What was analysed, and with what. A fact that isn't known yet is left out. */
 export function Facts({ investigation }: { investigation: Investigation }) {
   const { packets, size, sha256, files, ruleset, home_net: homeNet } = investigation;
-  const { rules_loaded: loaded, rules_failed: refused } = investigation;
+  const { rules_loaded: loaded, rules_failed: refused, ruleset_number: number } = investigation;
   const first = parseTime(investigation.first_packet ?? "");
   const last = parseTime(investigation.last_packet ?? "");
   const sums = files.map((file) => `${file.sha256}  ${file.name}`).join("\n");
@@ -30,7 +31,22 @@ export function Facts({ investigation }: { investigation: Investigation }) {
     Rules:
       loaded !== null &&
       formatCount(loaded) + (refused ? ` (${formatCount(refused)} refused)` : ""),
-    Ruleset: ruleset && <Copyable name="the ruleset's digest" text={ruleset} shown={ruleset} />,
+    Ruleset: ruleset && (
+      <>
+        {number !== null && (
+          <Anchor
+            inherit
+            mr={6}
+            renderRoot={(props) => (
+              <Link {...props} to="/rules/deploys" search={{ number: `${number}` }} />
+            )}
+          >
+            {number}
+          </Anchor>
+        )}
+        <Copyable name="the ruleset's digest" text={ruleset} shown={ruleset} />
+      </>
+    ),
     HOME_NET: homeNet !== null && (
       <>
         <Copyable name="HOME_NET" text={homeNet} shown={homeNet} />
@@ -39,17 +55,16 @@ export function Facts({ investigation }: { investigation: Investigation }) {
     ),
   };
   return (
-    <dl className={classes.facts} aria-label="Facts">
+    <FactLine>
       {Object.entries(facts).map(
         ([name, value]) =>
           value && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
+            <Fact key={name} name={name}>
+              {value}
+            </Fact>
           ),
       )}
-    </dl>
+    </FactLine>
   );
 }
 

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { hasStatus } from "@/api/problem";
+import { useRoleAtLeast } from "@/api/role";
 import { visible } from "@/format/wireText";
 import { Notice, Notices } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
@@ -39,6 +40,7 @@ const toList = (
 
 export function InvestigationPage({ id, results }: Props) {
   const navigate = useNavigate();
+  const mayWrite = useRoleAtLeast("analyst");
   const { data: investigation, error, refetch } = useQuery(investigationQuery(id));
   const deleted = useHiddenInvestigations().includes(id);
 
@@ -78,6 +80,16 @@ export function InvestigationPage({ id, results }: Props) {
                 </Button>
               ))}
             </Button.Group>
+          )}
+          {readable && mayWrite && investigation.packets !== null && (
+            <Button
+              variant="default"
+              renderRoot={(props) => (
+                <Link to="/rules/workbench" search={{ investigation: id }} {...props} />
+              )}
+            >
+              Try a rule
+            </Button>
           )}
           {readable && (
             <Button

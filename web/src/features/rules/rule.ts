@@ -1,27 +1,19 @@
 import type { Schemas } from "@/api/client";
-import { ApiError } from "@/api/problem";
 
 export type Rule = Schemas["Rule"];
-export type RuleFault = Schemas["RuleFault"];
-export type RuleChanges = Schemas["RuleChanges"];
+export type RuleFilter = Partial<Schemas["RuleFilter"]>;
+export type Deployment = Schemas["Deployment"];
+export type Ruleset = Schemas["RulesetReport"];
 
 export interface RuleId {
   gid: number;
   sid: number;
 }
 
-/** "1:2100498", as alert logs write it. */
-export const ruleKey = ({ gid, sid }: RuleId): string => `${gid}:${sid}`;
+/** "2100498", or "3:2100498" for another generator than the usual. */
+export const ruleKey = ({ gid, sid }: RuleId): string => (gid === 1 ? `${sid}` : `${gid}:${sid}`);
 
 export function parseRuleKey(key: string | undefined): RuleId | undefined {
-  const match = /^(\d{1,10}):(\d{1,10})$/.exec(key ?? "");
-  return match ? { gid: Number(match[1]), sid: Number(match[2]) } : undefined;
-}
-
-export const ORIGIN_NAMES: Record<Rule["origin"], string> = { starter: "Starter", local: "Local" };
-
-/** The refused rules that a failed request lists. */
-export function faultsOf(error: unknown): RuleFault[] {
-  const problem = error instanceof ApiError ? error.problem : {};
-  return (problem as Partial<Schemas["RulesProblem"]>).errors ?? [];
+  const match = /^(?:(\d{1,10}):)?(\d{1,10})$/.exec(key ?? "");
+  return match ? { gid: Number(match[1] ?? 1), sid: Number(match[2]) } : undefined;
 }

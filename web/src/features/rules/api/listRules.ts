@@ -1,15 +1,15 @@
 import { infiniteQueryOptions } from "@tanstack/react-query";
-import { answer, client } from "@/api/client";
+import { answer, client, type Schemas } from "@/api/client";
 import { cursorPaging, joinPages } from "@/api/paging";
-import type { Rule } from "../rule";
+import type { Rule, RuleFilter } from "../rule";
 
-export function rulesQuery(q: string | undefined, origin: Rule["origin"] | undefined) {
+export function rulesQuery(filter: RuleFilter, sort: Schemas["RuleOrder"] | undefined) {
   return infiniteQueryOptions({
-    queryKey: ["rules", "list", q, origin],
+    queryKey: ["rules", "list", filter, sort],
     queryFn: ({ pageParam: cursor, signal }) =>
       answer(
         client.GET("/api/v1/rules", {
-          params: { query: { q, origin, cursor, limit: 200 } },
+          params: { query: { ...filter, sort, cursor, limit: 200 } },
           signal,
         }),
       ),
