@@ -51,10 +51,10 @@ test-engine: .build/libraries ## Run the engine's tests
 test-web: .build/npm ## Run the console's unit tests
 	cd web && npm test
 
-test-python: build .build/browser ## Run the Python, end-to-end and browser tests
-	$(BIN)/pytest $(ARGS)
+test-python: build .build/browser .build/oracles ## Run the Python, end-to-end and browser tests
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 
-test-services: engine .build/python .build/java .build/capture-bed .build/compose-cli ## Test on real Kafka, Elasticsearch and packet sockets (as root)
+test-services: build .build/browser .build/oracles .build/java .build/capture-bed .build/compose-cli ## Test on real Kafka, Elasticsearch and packet sockets (as root)
 	$(BIN)/pytest tests/services $(ARGS)
 
 test-compose: build .build/java .build/capture-bed .build/compose-cli .build/docker ## Run compose.yaml on a private Docker engine (as root)
@@ -93,7 +93,7 @@ clean: ## Delete all that was built; data/ stays
 .build:
 	@mkdir -p $@
 
-.build/libraries .build/browser .build/java .build/capture-bed .build/docker .build/rust-tools: .ci/setup | .build
+.build/libraries .build/browser .build/oracles .build/java .build/capture-bed .build/docker .build/rust-tools: .ci/setup | .build
 	@.ci/setup $(@F)
 	@touch $@
 

@@ -74,7 +74,7 @@ class Appliance:
     def run(self, *arguments):
         """Runs another `linsang` command on the same data folder."""
         return subprocess.run(
-            [LINSANG, *map(str, arguments)],
+            [*self._inside, LINSANG, *map(str, arguments)],
             capture_output=True,
             text=True,
             env=self._environment,

@@ -15,6 +15,8 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
+import httpx
+
 from linsang_ingest.sources import Batch
 from linsang_ingest.stores.embedded import EmbeddedStore
 
@@ -96,6 +98,28 @@ def measure(api, name, target, *requests):
     return median <= target
 
 
+def measure_cancelling(appliance, api):
+    """Returns whether the server stops working on a slow search whose caller has gone."""
+
+    def ticks():
+        figures = Path(f"/proc/{appliance.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(figures[11]) + int(figures[12])
+
+    try:
+        api.get("/events", params={"q": "ip_v:5"}, timeout=0.5)
+    except httpx.ReadTimeout:
+        left, before = time.monotonic(), 0
+    else:
+        print("No search is slow enough to cancel.")
+        return True
+    while (now := ticks()) > before + 1:
+        before = now
+        time.sleep(0.1)
+    seconds = time.monotonic() - left
+    print(f"A cancelled search stops within {seconds:.1f} s")
+    return seconds < 1
+
+
 def cases(api):
     """Values come from the store, so that any EVE file will do."""
 
@@ -123,7 +147,7 @@ def cases(api):
 
     flow = latest("flow_id")
     records = ("/events", {"q": f"flow_id:{flow}", "order": "asc"})
-    yield "A flow's records and summary", 1, records, (f"/flows/{flow}", {})
+    yield "A flow's page", 1, records, *((f"/flows/{flow}{part}", {}) for part in ("", "/related"))
     for field in (
         *("src_ip", "dest_port", "app_proto", "alert.signature_id", "dns.queries.rrname"),
         *("tls.sni", "http.url", "http.http_user_agent", "fileinfo.sha256", "tls.fingerprint"),
@@ -155,6 +179,7 @@ def main():
             time.sleep(1)
         print(f"{total:,} events in {folder}; the median of {RUNS} runs")
         met = [measure(api, *case) for case in cases(api)]
+        met.append(measure_cancelling(appliance, api))
     raise SystemExit(not all(met))
 
 

@@ -54,7 +54,7 @@ def visitor(chromium, server, provoked):
     complaints = []
 
     def on_console(message):
-        failure = re.match(r"Failed to load resource: .*?(\d{3}|ERR_\w+)", message.text)
+        failure = re.match(r"Failed to load resource: .*?(\d{3}|ERR_)", message.text)
         cause, url = failure and failure[1], message.location["url"]
         signed_out = cause == "401" and url.endswith("/api/v1/session")
         if message.type == "error" and not signed_out and cause not in provoked:

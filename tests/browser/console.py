@@ -2,12 +2,26 @@
 
 import base64
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
+
+SERVER_AWAY = "ERR_"
+"""Among `provoked`, it allows any failed connection: which kind Chromium sees is down to timing."""
 
 
 def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
+
+
+def link(scope, name):
+    return scope.get_by_role("link", name=name, exact=True)
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
 
 def tab(page, title):

@@ -149,10 +149,14 @@ def test_the_keyboard_walks_the_table_through_all_its_pages(page, count):
     expect(heading).to_have_text(before)
 
 
-def test_escape_closes_the_menu_before_the_detail(page):
+@pytest.mark.parametrize("quick", [False, True])
+def test_escape_closes_the_menu_before_the_detail(page, quick):
     rows(page).first.click()
-    detail(page).get_by_role("heading", level=2).get_by_role("button").press("Enter")
-    expect(page.get_by_role("menu")).to_be_visible()
+    opener = detail(page).get_by_role("heading", level=2).get_by_role("button")
+    opener.press("Enter")
+    expect(page.get_by_role("menu").locator(":focus")).to_have_count(1)
+    if quick:  # As when the key comes before the menu has taken the focus.
+        opener.focus()
     page.keyboard.press("Escape")
     expect(page.get_by_role("menu")).to_be_hidden()
     expect(detail(page)).to_be_visible()

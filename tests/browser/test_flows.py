@@ -1,11 +1,10 @@
 import gzip
 import hashlib
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from .console import button, detail, pick_file, rows, section, tab
+from .console import button, detail, downloaded, link, pick_file, rows, section, tab
 
 PAGE = b"<script>document.title = 'run'</script>" + b"0123456789\n" * 7000 + b"The end"
 
@@ -13,16 +12,6 @@ PAGE = b"<script>document.title = 'run'</script>" + b"0123456789\n" * 7000 + b"T
 @pytest.fixture
 def server(shared_appliance):
     return shared_appliance
-
-
-def link(scope, name):
-    return scope.get_by_role("link", name=name, exact=True)
-
-
-def downloaded(page, control):
-    with page.expect_download() as download:
-        control.click()
-    return download.value.suggested_filename, Path(download.value.path()).read_bytes()
 
 
 def test_a_capture_that_someone_sent_is_followed_from_its_alert_to_the_packets(page, network):

@@ -11,6 +11,7 @@ from linsang.client import Client
 
 from ..end_to_end.live import SCANNER, START, alert, arrive_embedded, morning
 from .console import (
+    SERVER_AWAY,
     button,
     detail,
     expect_total,
@@ -167,7 +168,7 @@ def test_all_that_match_are_archived_and_a_later_alert_comes_by_itself(page, api
     press(page, "e")
     expect(page.get_by_role("heading", name="No alerts match")).to_be_visible()
 
-    provoked.update(["ERR_CONNECTION_REFUSED", "ERR_CONNECTION_RESET", "ERR_EMPTY_RESPONSE"])
+    provoked.add(SERVER_AWAY)
     arrive_embedded(server, [alert(100)])
     expect(page.get_by_role("toolbar")).to_contain_text("1 alert in 1 group")
     press(page, "z")

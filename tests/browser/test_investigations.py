@@ -7,7 +7,18 @@ from playwright.sync_api import expect
 
 from linsang.sample.network import Network
 
-from .console import analyse, button, detail, drop_file, go_to, pick_file, rows, section, tab
+from .console import (
+    SERVER_AWAY,
+    analyse,
+    button,
+    detail,
+    drop_file,
+    go_to,
+    pick_file,
+    rows,
+    section,
+    tab,
+)
 
 FULL_SPEED = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
 
@@ -105,7 +116,7 @@ def test_an_upload_goes_on_after_a_reload_and_a_restart(page, server, network, t
             button(page, label).click()
         chooser.value.set_files(path)
 
-    provoked.update({"ERR_CONNECTION_REFUSED", "ERR_CONNECTION_RESET", "ERR_EMPTY_RESPONSE", "409"})
+    provoked.update({SERVER_AWAY, "409"})
     network.fetch(0, "10.0.0.5", "shop.example/", body=bytes(3_000_000))
     path = tmp_path / "large.pcap"
     path.write_bytes(network.capture.to_pcap())

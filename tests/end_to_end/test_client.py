@@ -75,6 +75,26 @@ def test_a_search_goes_through_all_pages(client, tmp_path):
     assert len(list(client.search(investigation=id, limit=1200))) == 1200
 
 
+def test_a_search_is_grouped_exported_and_saved(client, linsang, tmp_path):
+    id = client.investigate(write_log(tmp_path / "eve.json", ["/a", "=b", "/a"])).id
+    groups = client.groups("| groupby http.url", investigation=id)
+    assert [(group.values, group.count) for group in groups] == [(["/a"], 2), (["=b"], 1)]
+    printed = linsang("search", "--investigation", id, "--json", "| groupby http.url").stdout
+    assert [json.loads(line)["count"] for line in printed.splitlines()] == [2, 1]
+
+    file = tmp_path / "export"
+    client.export(file, "http.url:/a", investigation=id)
+    exported = [json.loads(line) for line in file.read_text().splitlines()]
+    assert exported == list(client.search("http.url:/a", investigation=id))
+    client.export(file, "-http.url:/a", format="csv", columns=["http.url"], investigation=id)
+    assert file.read_text("utf-8-sig").splitlines() == ['"http.url"', "\"'=b\""]
+
+    saved = client.save_search("Pages", "http.url:*", ["http.url"])
+    assert (client.saved_searches(), saved.columns) == ([saved], ["http.url"])
+    client.delete_search(saved.id)
+    assert client.saved_searches() == []
+
+
 def test_failures_are_exceptions_that_say_why(client, tmp_path):
     with pytest.raises(ApiError) as refused:
         next(client.search("dest_prot:80"))

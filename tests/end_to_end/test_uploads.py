@@ -10,7 +10,6 @@ import shutil
 import signal
 import socket
 import sqlite3
-import struct
 import subprocess
 import zipfile
 from contextlib import closing
@@ -20,6 +19,8 @@ import pytest
 from linsang.investigations.formats import zstd
 from linsang.sample.network import Network
 from linsang.settings import Settings
+
+from ..pcapng import as_a_host_would_save_it, records_of
 
 OUTBOUND = (
     'alert http $HOME_NET any -> $EXTERNAL_NET any (msg:"Out"; http.uri; content:"/x"; sid:7;)'
@@ -123,28 +124,9 @@ def test_a_packed_capture_gives_the_same_events(api, investigate, wrap):
     assert packed["counts"] == plain["counts"] != {}
 
 
-def as_a_host_would_save_it(pcap):
-    """As pcapng on an Ethernet and a raw interface, with TCP checksums left to the network card."""
-
-    def block(kind, body):
-        body += bytes(-len(body) % 4)
-        return struct.pack("<II", kind, len(body) + 12) + body + struct.pack("<I", len(body) + 12)
-
-    blocks = [block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1))]
-    blocks += [block(1, struct.pack("<HHI", link, 0, 0)) for link in (1, 101)]
-    at = 24
-    while at < len(pcap):
-        seconds, microseconds, length, _ = struct.unpack_from("<IIII", pcap, at)
-        frame, at = pcap[at + 16 : at + 16 + length], at + 16 + length
-        is_tcp = frame[23] == 6
-        frame = frame[14:50] + b"\0\1" + frame[52:] if is_tcp else frame
-        time = divmod(seconds * 10**6 + microseconds, 1 << 32)
-        blocks.append(block(6, struct.pack("<5I", is_tcp, *time, len(frame), len(frame)) + frame))
-    return gzip.compress(b"".join(blocks) + blocks[-1][:-20], 1)
-
-
 def test_a_capture_as_people_send_it_gives_the_clean_ones_result(api, sample, investigate):
-    clean, sent = investigate(api, sample), investigate(api, as_a_host_would_save_it(sample))
+    saved = gzip.compress(b"".join(as_a_host_would_save_it(records_of(sample))), 1)
+    clean, sent = investigate(api, sample), investigate(api, saved)
     for fact in ("counts", "packets", "first_packet", "last_packet", "ruleset"):
         assert sent[fact] == clean[fact]
     cut, checksums = sent["warnings"]

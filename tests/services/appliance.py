@@ -180,9 +180,9 @@ class Standalone(Watched):
             raise
         super().__init__(self.server, "local", self.server.data_dir / "sensor", bed.eventually)
 
-    def restart(self, how=signal.SIGTERM):
+    def restart(self, how=signal.SIGTERM, *more_flags):
         self.server.stop(how)
-        self.server.start(*self._flags)
+        self.server.start(*self._flags, *more_flags)
 
     def close(self):
         self.server.close()

@@ -14,6 +14,8 @@ from threading import Thread
 
 from linsang.settings import Settings
 
+from ..pcapng import records_of
+
 _CLONE_NEWNET = 0x40000000
 
 
@@ -43,11 +45,7 @@ def _join(near, new_socket, address):
 
 
 def frames_of(pcap):
-    at = 24
-    while at < len(pcap):
-        (length,) = struct.unpack_from("<I", pcap, at + 8)
-        yield pcap[at + 16 : at + 16 + length]
-        at += 16 + length
+    return (frame for _, frame in records_of(pcap))
 
 
 def as_replayed(pcap):

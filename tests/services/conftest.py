@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from linsang.client import Client
+
+from ..browser.conftest import chromium, page, provoked, visitor  # noqa: F401
 from .appliance import ScaledOut
 from .bed import Bed
 from .pipeline import Pipeline, sample_eve
@@ -45,6 +48,30 @@ def bed(eventually):
     # Not under pytest's own folder: a socket's path must be short, and `nobody` must reach it.
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         yield Bed(Path(folder), eventually, stack)
+
+
+@pytest.fixture(params=["embedded", "elasticsearch"])
+def store_flags(request, bed, new_prefix):
+    """For a server on the bed, with each store in turn."""
+    if request.param == "embedded":
+        return []
+    url = request.getfixturevalue("elasticsearch").url
+    bed.let_out(int(url.rpartition(":")[2]))
+    return ["--elasticsearch", url, "--elasticsearch-prefix", new_prefix()]
+
+
+@pytest.fixture
+def often(bed):
+    """Flags for a sensor that reports every second."""
+    config = bed.folder / "often.yaml"
+    config.write_text("stats:\n  interval: 1\n")
+    return ["--engine-config", config]
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.url, server.token()) as client:
+        yield client
 
 
 @pytest.fixture

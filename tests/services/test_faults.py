@@ -1,24 +1,32 @@
 """Whatever is stopped, killed or overloaded, every packet and event is accounted for."""
 
 import os
+import re
 import signal
-import subprocess
 from contextlib import closing
 
 import pytest
+from playwright.sync_api import expect
 
+from .. import receivers
+from ..browser.console import section
 from .appliance import Standalone
 from .ledger import metrics, stages, totals
-from .pipeline import LINSANG
 from .traffic import Traffic
 
 
 @pytest.fixture
-def often(bed):
-    """Flags for a sensor that reports every second."""
-    config = bed.folder / "often.yaml"
-    config.write_text("stats:\n  interval: 1\n")
-    return ["--engine-config", config]
+def server(scaled_out, often):
+    scaled_out.start(*often)
+    return scaled_out.server
+
+
+@pytest.fixture
+def hook(client):
+    with receivers.webhook() as hook:
+        destination = {"kind": "webhook", "url": hook.url}
+        client.create_channel("Pager", destination, health=True, throttle_seconds=1)
+        yield hook
 
 
 def assert_nothing_is_missed(traffic, sensor, certain, eventually):
@@ -53,12 +61,21 @@ def kill_engine(sensor, traffic):
 
 
 def test_scaled_out_with_each_part_killed_in_turn(
-    scaled_out, kafka, elasticsearch, often, eventually
+    scaled_out, page, client, hook, kafka, elasticsearch, eventually
 ):
     def fails(stage):
         return eventually(lambda: (found := stages(sensor.api))["failing"] == stage and found)
 
-    sensor = scaled_out.start(*often)
+    def shows(path, title, text):
+        page.goto(path)
+        expect(section(page, title)).to_contain_text(text)
+        page.goto("about:blank")
+
+    def told(count):
+        eventually(lambda: len(receivers.taken(hook)) >= count)
+        return [message["type"] for message in receivers.taken(hook)]
+
+    sensor = scaled_out.sensor
     traffic = Traffic(scaled_out.bed, sensor)
     certain = traffic.ping()
     traffic.balance()
@@ -68,6 +85,8 @@ def test_scaled_out_with_each_part_killed_in_turn(
         certain |= traffic.ping()
         assert "Cannot reach Elasticsearch" in fails("store")["summary"]
         eventually(lambda: stages(sensor.api)["indexer"]["backlog"] >= 200)
+        assert told(1) == ["failure"]
+        assert client.health().failing == "store"
         kafka.kill()
         try:
             certain |= traffic.ping()
@@ -81,9 +100,11 @@ def test_scaled_out_with_each_part_killed_in_turn(
         elasticsearch.ensure_running()
     stuck = fails("indexer")
     assert f"{stuck['indexer']['backlog']:,} messages" in stuck["summary"]
+    shows("/performance", "Bottleneck", re.compile(r"indexer.*\d messages|\d messages.*indexer"))
     assert totals(sensor.api)["events"]["lost"] == 0
     scaled_out.pipeline.start_indexer()
     eventually(lambda: traffic.alerted().keys() >= certain)
+    assert told(2) == ["failure", "recovery"]
 
     kill_engine(sensor, traffic)
     certain |= traffic.ping()
@@ -94,12 +115,18 @@ def test_scaled_out_with_each_part_killed_in_turn(
 
     sensor.stop(signal.SIGKILL)
     assert "edge is silent" in fails("sensor")["summary"]
+    assert [each.state for each in client.sensors()] == ["silent"]
+    shows("/", "Sensors", "Silent")
     traffic.ping()
     sensor.start().wait_for("running")
     certain |= traffic.ping()
 
     packets = assert_nothing_is_missed(traffic, sensor, certain, eventually)
     assert packets["dropped_by"]["offline"] >= 200
+    warning = f"dropped {packets['dropped']:,} packets"
+    assert warning in " ".join(client.losses().warnings)
+    page.goto("/search")
+    expect(page.get_by_text(warning)).to_contain_text("This period is incomplete.")
 
 
 def test_one_machine_with_the_engine_and_the_server_killed(bed, often, eventually):
@@ -117,46 +144,3 @@ def test_one_machine_with_the_engine_and_the_server_killed(bed, often, eventuall
         sensor.wait_for("running")
         certain |= traffic.ping()
         assert_nothing_is_missed(traffic, sensor, certain, eventually)
-
-
-def test_on_a_small_volume_the_oldest_goes_and_ingest_continues(bed, often, eventually):
-    def removed(kind):
-        return metrics(sensor.api)["storage_removed_bytes_total", kind, "disk"]
-
-    def found(number):
-        query = {"q": f"payload_printable:ping?{number}?=*", "limit": 0}
-        return sensor.api.get("/events", params=query).raise_for_status().json()["total"]
-
-    def overfill():
-        numbers = traffic.ping(1500, lambda: b"=" + os.urandom(1300))
-        eventually(lambda: found(max(numbers)))
-        return removed("events") + removed("packets") > volume
-
-    volume, data = 64 << 20, bed.folder / "data"
-    data.mkdir()
-    bed.run("mount", "-t", "tmpfs", "-o", f"size={volume}", "tmpfs", data)
-    with closing(Standalone(bed, *often)) as sensor:
-        # The volume, and so the database, can only be seen from the bed.
-        create = [LINSANG, "token", "create", "inside", "--role", "admin", "--data-dir", data]
-        token = subprocess.check_output([*bed.inside, *create], text=True).strip()
-        sensor.api.headers["Authorization"] = f"Bearer {token}"
-        sensor.wait_for("running")
-        traffic = Traffic(bed, sensor)
-        eventually(overfill)
-        assert removed("events") > 0
-        # Retention removes packets, unless the engine has found the disk nearly full first.
-        [alert] = sensor.api.get("/events", params={"q": "sid:1", "limit": 1}).json()["items"]
-        kept = sensor.api.get(f"/flows/{alert['flow_id']}/packets")
-        assert kept.status_code in (200, 404)
-        assert b"ping 0 " not in kept.content
-        assert found(0) == 0
-        assert "the disk was nearly full" in sensor.api.get("/storage").json()["warning"]
-        assert "the disk was nearly full" in sensor.server.log
-
-        # Something else takes every last byte, again and again.
-        bed.run("sh", "-c", f"timeout 4 sh -c 'while :; do cat /dev/zero; done' >{data}/x 2>&-; :")
-        bed.run("rm", data / "x")
-        overfill()
-        packets, events = traffic.balance()
-        assert (packets["dropped"], events["lost"]) == (0, 0)
-        assert events["stored"] >= traffic.pings

@@ -2,7 +2,9 @@
 
 import os
 import signal
+import threading
 from collections import Counter
+from contextlib import contextmanager
 
 from linsang.sample.packets import Capture, Endpoint
 
@@ -24,14 +26,32 @@ class Traffic:
         """Returns their numbers."""
         numbers = range(self.pings, self.pings + count)
         self.pings += count
-        self._send(self._frames(b"ping %d %b" % (number, filling()) for number in numbers))
+        self.send(self._frames(b"ping %d %b" % (number, filling()) for number in numbers))
         return set(numbers)
+
+    @contextmanager
+    def running(self, others=0):
+        """Ten times a second: five pings, and so many packets that raise no alert."""
+        done, quiet = threading.Event(), self._frames([bytes(1000)]) * others
+
+        def keep_sending():
+            while not done.wait(0.1):
+                self.ping(5)
+                self.send(quiet)
+
+        sending = threading.Thread(target=keep_sending)
+        sending.start()
+        try:
+            yield
+        finally:
+            done.set()
+            sending.join()
 
     def overload(self):
         """More than the rings hold, while the engine cannot empty them."""
         engine = self._sensor.engine
         os.kill(engine, signal.SIGSTOP)
-        self._send(self._frames([bytes(1400)]) * 100_000)
+        self.send(self._frames([bytes(1400)]) * 100_000)
         os.kill(engine, signal.SIGCONT)
 
     def alerted(self):
@@ -61,6 +81,6 @@ class Traffic:
             capture.udp(0, Endpoint("10.0.0.1", 4000), Endpoint("192.0.2.1", 9), payload)
         return list(frames_of(capture.to_pcap()))
 
-    def _send(self, frames):
+    def send(self, frames):
         self._bed.send(frames)
         self.sent += len(frames)

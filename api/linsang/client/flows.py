@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 from msgspec import Struct, convert
 
 from linsang.client.connection import Connection
+from linsang.client.models import Event
 from linsang.client.selection import Time, selection
 
 Item = TypeVar("Item")
@@ -132,6 +133,10 @@ class Flows:
 
     def flow(self, flow_id: int, *, investigation: str | None = None) -> Flow:
         return convert(self._of_flow(flow_id, "", investigation), Flow)
+
+    def flow_related(self, flow_id: int, *, investigation: str | None = None) -> list[Event]:
+        """The DNS answer that led to it, and the nearest HTTP, TLS and SSH between its hosts."""
+        return list(self._of_flow(flow_id, "/related", investigation)["items"])
 
     def flow_stream(self, flow_id: int, *, investigation: str | None = None) -> Iterator[Chunk]:
         """What its two ends said, fetched as it is needed."""

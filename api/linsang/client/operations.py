@@ -9,7 +9,7 @@ from msgspec import Struct, convert
 
 from linsang.client.connection import Connection
 from linsang.client.errors import LinsangError
-from linsang.client.selection import Time
+from linsang.client.selection import Time, selection
 
 
 class Stage(Struct, frozen=True):
@@ -30,6 +30,15 @@ class Bottleneck(Struct, frozen=True):
     stage: str | None
     sentence: str
     advice: str | None
+
+
+class Losses(Struct, frozen=True):
+    packets_dropped: int
+    events_lost: int
+    events_rejected: int
+    events_queued: int
+    silent_minutes: int
+    warnings: list[str]
 
 
 class Channel(Struct, frozen=True):
@@ -82,6 +91,15 @@ class Operations:
         first, last = (at.isoformat() if isinstance(at, datetime) else at for at in (start, end))
         params = {"sensor": sensor, "from": first, "to": last}
         return dict(self._connection.request("GET", "/ledger", params=params))
+
+    def losses(self, *, start: Time = None, end: Time = None) -> Losses:
+        """Why a search over a period may not find all that happened in it."""
+        params = selection("", None, start, end)
+        return convert(self._connection.request("GET", "/ledger/losses", params=params), Losses)
+
+    def storage(self) -> dict[str, Any]:
+        """Use and days kept by kind, each disk's free space, and what retention has removed."""
+        return dict(self._connection.request("GET", "/storage"))
 
     def create_enrolment_token(self, *, uses: int = 1, hours: int = 24) -> str:
         new = {"uses": uses, "hours": hours}

@@ -9,10 +9,12 @@ from fastapi.responses import StreamingResponse
 
 from linsang.accounts.callers import Analyst, Viewer
 from linsang.events.routes import Selected
+from linsang.events.schemas import EventPage
 from linsang.flows import hosts
 from linsang.flows.beacons import Beacons
 from linsang.flows.conversations import conversations
 from linsang.flows.evidence import Evidence
+from linsang.flows.related import related
 from linsang.flows.schemas import (
     BeaconPage,
     ConversationOrder,
@@ -92,6 +94,12 @@ EvidenceService = Annotated[Evidence, provided(Evidence)]
 def get_flow(_: Viewer, store: Stored, space: Space, flow_id: FlowId) -> Flow:
     """Its ends, times and counts. Its records are the events with its `flow_id`."""
     return summarise(store, space, flow_id)
+
+
+@router.get("/flows/{flow_id}/related")
+def list_related_records(_: Viewer, store: Stored, space: Space, flow_id: FlowId) -> EventPage:
+    """The DNS answer that led to it, and the nearest HTTP, TLS and SSH between the same hosts."""
+    return related(store, space, summarise(store, space, flow_id))
 
 
 @router.get("/flows/{flow_id}/stream", responses=_UNREADABLE)

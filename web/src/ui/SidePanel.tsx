@@ -1,6 +1,7 @@
 import { CloseButton, Title } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import type { ReactNode } from "react";
+import { POPUPS } from "./popupKeys";
 import classes from "./SidePanel.module.css";
 
 interface Props {
@@ -27,8 +28,6 @@ export function SidePanel({ label, heading, onClose, children }: Props) {
     </aside>
   );
 }
-
-const POPUPS = "[role=menu], [role=dialog]";
 
 export function PanelBody({ children }: { children: ReactNode }) {
   return <div className={classes.body}>{children}</div>;

@@ -120,7 +120,7 @@ export function RecordDetail(props: Props) {
         {tab === "overview" && (
           <>
             {lead}
-            <RuleSection record={record} />
+            <RuleSection record={record} investigation={investigation} />
             <AttackSection record={record} />
             <PayloadSection record={record} />
             {sections(record).map((section) => (

@@ -8,19 +8,6 @@ import { TimeRange } from "@/ui/TimeRange";
 import classes from "./flows.module.css";
 import type { Change, FilteredView } from "./view";
 
-export function Facts({ children }: { children: ReactNode }) {
-  return <dl className={classes.facts}>{children}</dl>;
-}
-
-export function Fact({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    <div>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </div>
-  );
-}
-
 /** A share from 0 to 1, beside the number that says it. */
 export function Meter({ share }: { share: number }) {
   return (

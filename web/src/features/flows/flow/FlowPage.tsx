@@ -1,12 +1,14 @@
 import { Button, SegmentedControl, Title } from "@mantine/core";
 import { IconDownload, IconLock, IconSearchOff } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { term } from "@/api/events/terms";
 import { hasStatus } from "@/api/problem";
 import { useRoleAtLeast } from "@/api/role";
 import { counted, formatBytes } from "@/format/numbers";
 import { formatDuration, formatMilliseconds, parseTime } from "@/format/time";
 import { visible } from "@/format/wireText";
+import { Fact, Facts } from "@/ui/Facts";
 import { notifyFailure } from "@/ui/notify";
 import { Page } from "@/ui/Page";
 import { PanelSection } from "@/ui/SidePanel";
@@ -15,12 +17,11 @@ import { endpointText } from "../address";
 import { downloadPackets } from "../api/download";
 import { flowQuery, type Flow } from "../api/getFlow";
 import { HostLink, QueryButton, QueryLink } from "../links";
-import { Fact, Facts } from "../parts";
 import { parseFlowView, type Change, type FlowView } from "../view";
 import { Files } from "./Files";
 import classes from "./Flow.module.css";
 import { Stream } from "./Stream";
-import { Timeline } from "./Timeline";
+import { Surroundings, Timeline } from "./Timeline";
 
 interface Props {
   id: string;
@@ -66,6 +67,20 @@ export function FlowPage({ id, view, onChange }: Props) {
           </QueryButton>
           {mayRead && (
             <Button
+              variant="default"
+              renderRoot={(props) => (
+                <Link
+                  to="/rules/workbench"
+                  search={{ flow: id, investigation: view.investigation }}
+                  {...props}
+                />
+              )}
+            >
+              Try a rule on it
+            </Button>
+          )}
+          {mayRead && (
+            <Button
               leftSection={<IconDownload size={15} />}
               loading={download.isPending}
               onClick={() => download.mutate()}
@@ -87,6 +102,7 @@ export function FlowPage({ id, view, onChange }: Props) {
           <PanelSection title="Timeline">
             <Timeline flow={key} start={start} />
           </PanelSection>
+          <Surroundings flow={key} start={start} />
         </div>
         <section className={classes.stream} aria-label="Stream">
           {mayRead ? (

@@ -1,14 +1,17 @@
 import { Anchor } from "@mantine/core";
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState, type ReactNode } from "react";
 import type { EveRecord } from "@/eve/record";
 import { formatMilliseconds, parseTime } from "@/format/time";
 import { visibleLines } from "@/format/wireText";
 import { SeverityMark } from "@/severity/SeverityMark";
 import { CodeBlock } from "@/ui/CodeBlock";
+import { PanelSection } from "@/ui/SidePanel";
 import { Failed, Loading } from "@/ui/States";
 import type { FlowKey } from "../api/getFlow";
 import { recordsQuery } from "../api/listRecords";
+import { relatedQuery } from "../api/listRelated";
 import { More } from "../parts";
 import classes from "./Flow.module.css";
 import { describe, elapsed, shownAt } from "./records";
@@ -42,7 +45,51 @@ export function Timeline({ flow, start }: { flow: FlowKey; start: number | undef
   );
 }
 
-function Entry({ record, start }: { record: EveRecord; start: number }) {
+/** The lookup that led to a flow, and what else its client asked of its server. */
+export function Surroundings({ flow, start }: { flow: FlowKey; start: number | undefined }) {
+  const { data, error, refetch } = useQuery(relatedQuery(flow));
+  const [first] = data?.items ?? [];
+  if (!first && !error) return null;
+  return (
+    <PanelSection title="Around this flow">
+      {first ? (
+        <ol className={classes.timeline}>
+          {data?.items.map((record) => (
+            <Entry
+              key={shownAt(record, "linsang.id")}
+              record={record}
+              start={start ?? timeOf(first)}
+            >
+              <Anchor
+                inherit
+                renderRoot={(props) => (
+                  <Link
+                    to="/flows/$flowId"
+                    params={{ flowId: shownAt(record, "flow_id") }}
+                    search={{ investigation: flow.investigation }}
+                    {...props}
+                  />
+                )}
+              >
+                Its flow
+              </Anchor>
+            </Entry>
+          ))}
+        </ol>
+      ) : (
+        error && <Failed title="Other flows can't be shown" error={error} onRetry={refetch} />
+      )}
+    </PanelSection>
+  );
+}
+
+interface EntryProps {
+  record: EveRecord;
+  start: number;
+  children?: ReactNode;
+}
+
+function Entry({ record, start, children }: EntryProps) {
   const [open, setOpen] = useState(false);
   const { title, details } = describe(record);
   const type = shownAt(record, "event_type");
@@ -60,6 +107,7 @@ function Entry({ record, start }: { record: EveRecord; start: number }) {
               <SeverityMark priority={shownAt(record, "alert.severity")} />
             </span>
           )}
+          {children}
           <Anchor component="button" inherit aria-expanded={open} onClick={() => setOpen(!open)}>
             JSON
           </Anchor>

@@ -32,7 +32,8 @@ export function describe(record: EveRecord): { title: string; details: string } 
   return { title: title.trim() || at("event_type"), details: details.filter(Boolean).join(" · ") };
 }
 
-/** "+250 ms" after the flow's start. */
+/** "+250 ms" after the flow's start, or "−8 ms" before it. */
 export function elapsed(time: number, start: number): string {
-  return Number.isNaN(time - start) ? "" : `+${formatDuration(Math.max(0, time - start))}`;
+  if (Number.isNaN(time - start)) return "";
+  return (time < start ? "−" : "+") + formatDuration(Math.abs(time - start));
 }

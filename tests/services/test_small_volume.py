@@ -1,0 +1,101 @@
+"""When room runs out, the oldest data goes and ingest continues."""
+
+import os
+import re
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from ..browser.console import detail, rows, section
+from .appliance import Standalone
+from .ledger import metrics
+from .traffic import Traffic
+
+VOLUME = 64 << 20
+BUDGET = 16 << 20
+
+
+@pytest.fixture
+def sensor(bed, often, store_flags):
+    """Elasticsearch's disk is not on the volume, so it gets a budget."""
+    data = bed.folder / "data"
+    data.mkdir()
+    bed.run("mount", "-t", "tmpfs", "-o", f"size={VOLUME}", "tmpfs", data)
+    budget = ["--disk-budget", BUDGET >> 20] if store_flags else []
+    with closing(Standalone(bed, *often, *store_flags, *budget)) as sensor:
+        sensor.wait_for("running")
+        yield sensor
+
+
+@pytest.fixture
+def server(sensor):
+    return sensor.server
+
+
+def test_the_oldest_goes_and_escalated_evidence_stays(
+    page, client, sensor, bed, store_flags, eventually
+):
+    def removed(kind):
+        return metrics(sensor.api)["storage_removed_bytes_total", kind, cause]
+
+    def found(number):
+        return client.count(f"payload_printable:ping?{number}?=*")
+
+    def has_stored_up_to(number):
+        # The segment that is being written may be the one to go, so a later event will do.
+        traffic.ping(1)
+        latest = client.search("sid:1", limit=1)
+        return any(int(alert["payload_printable"].split()[1]) >= number for alert in latest)
+
+    def overfill():
+        numbers = traffic.ping(1500, lambda: b"=" + os.urandom(1300))
+        eventually(lambda: has_stored_up_to(max(numbers)))
+        return removed("events") and removed("events") + removed("packets") > room
+
+    cause, room = ("budget", BUDGET) if store_flags else ("disk", VOLUME)
+    traffic = Traffic(bed, sensor)
+    traffic.ping(1, lambda: b"=first")
+    [group] = eventually(client.alerts)
+    flow = next(client.search("sid:1"))["flow_id"]
+    eventually(lambda: b"=first" in sensor.api.get(f"/flows/{flow}/packets").content)
+    client.triage("escalate", group)
+
+    eventually(overfill)
+    assert found(0) == 0
+    # Retention removes packets, unless the engine has found the disk nearly full first.
+    kept = sensor.api.get(f"/flows/{flow}/packets")
+    assert kept.status_code in (200, 404)
+    assert b"=first" not in kept.content
+    evidence = client.alert_group(group, state="escalated").evidence
+    assert [alert["payload_printable"] for alert in evidence.alerts] == ["ping 0 =first"]
+    assert b"=first" in client.request("GET", f"/alerts/evidence/{evidence.id}/packets")
+    page.goto("/alerts?state=escalated")
+    rows(page).first.click()
+    expect(detail(page)).to_contain_text("ping 0 =first")
+
+    def console_agrees_with_metrics():
+        page.goto("/performance")
+        events = section(page, "Storage").get_by_role("row", name="Events").inner_text()
+        number, unit = re.search(r"([\d.]+) (k|M)B", events).groups()
+        published = metrics(sensor.api)["storage_used_bytes", "events"]
+        return float(number) == pytest.approx(published / {"k": 1e3, "M": 1e6}[unit], 0.005, 0.05)
+
+    traffic.ping()
+    eventually(console_agrees_with_metrics)
+    why = "budget" if store_flags else "the disk was nearly full"
+    assert why in client.storage()["warning"]
+    assert why in sensor.server.log
+    expect(section(page, "Storage")).to_contain_text(why)
+    page.goto("about:blank")
+
+    # Something else takes every last byte, again and again.
+    filler = bed.folder / "data/x"
+    bed.run("sh", "-c", f"timeout 4 sh -c 'while :; do cat /dev/zero; done' >{filler} 2>&-; :")
+    bed.run("rm", filler)
+    overfill()
+    packets, events = traffic.balance()
+    assert packets["dropped"] == 0
+    # On Elasticsearch, what arrives as its index is removed is counted as lost.
+    assert events["stored"] + (events["lost"] if store_flags else 0) >= traffic.pings
+    assert store_flags or events["lost"] == 0
