@@ -16,6 +16,8 @@ FEATURES = (
     "investigations",
     "events",
     "pipeline",
+    "suppressions",
+    "rule_stats",
     "sensors",
     "ledger",
     "retention",

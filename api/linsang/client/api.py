@@ -23,6 +23,7 @@ from linsang.client.operations import Operations
 from linsang.client.rules import Rules
 from linsang.client.searches import Searches
 from linsang.client.selection import Time, selection
+from linsang.client.suppressions import Suppressions
 from linsang.client.workbench import Workbench
 
 DEFAULT_URL = "http://127.0.0.1:8700"
@@ -36,7 +37,7 @@ def _unheard(stage: str, share: float) -> None:
     pass
 
 
-class Client(Alerts, Searches, Flows, Operations, Rules, Feeds, Workbench):
+class Client(Alerts, Searches, Flows, Operations, Rules, Feeds, Workbench, Suppressions):
     """A Linsang server. What is left out comes from LINSANG_URL, LINSANG_TOKEN and LINSANG_CA.
 
     `ca` is a PEM file of certificates to trust. An upload or a wait outlasts a server that is away

@@ -68,5 +68,6 @@ class Sensor(Struct, frozen=True):
     interfaces: list[str]
     version: str | None
     ruleset: SensorRuleset
+    suppressions: SensorRuleset
     restarts: int
     counters: dict[str, Any]

@@ -71,6 +71,9 @@ class Metrics(Collector):
         yield _family(name, "When its latest stats reached the ledger", ["sensor"], heard)
         rulesets = [([r.name, which], number) for r in reports for which, number in r.ruleset]
         yield _family("sensor_ruleset", "A ruleset's number", ["sensor", "which"], rulesets)
+        lists = [([r.name, which], number) for r in reports for which, number in r.suppressions]
+        meaning = "A revision of the list of suppressions"
+        yield _family("sensor_suppressions", meaning, ["sensor", "which"], lists)
         counters = [([r.name, name], n) for r in reports for name, n in _flattened(r.counters)]
         meaning = "One of the engine's counters or gauges, since its start"
         yield _family("sensor_counter", meaning, ["sensor", "counter"], counters, "unknown")

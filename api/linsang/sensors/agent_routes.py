@@ -21,14 +21,16 @@ from linsang.sensors.schemas import PCAP
 from linsang.sensors.service import Sensors
 from linsang_ingest.agent.messages import (
     LARGEST_CAPTURE,
+    BacktestAnswer,
     Enrolment,
     Orders,
     PacketFailure,
-    Ruleset,
     SensorStatus,
+    Tally,
 )
+from linsang_ingest.engine.ruleset import Ruleset
 
-_MAX_BODY = 4_000_000
+_MAX_BODY = 16_000_000
 
 router = APIRouter(prefix="/agent", tags=["agent"], route_class=bodies_up_to(_MAX_BODY))
 
@@ -97,13 +99,39 @@ async def get_orders(
 
 @router.get("/rulesets/{number}", response_model=Ruleset)
 def fetch_ruleset(
-    _: CallingSensor,
+    sensor: CallingSensor,
     rulesets: Annotated[Rulesets, provided(Rulesets)],
     number: Annotated[int, Path(ge=0, lt=2**63)],
     request: Request,
 ) -> Response:
-    """The rules and their variables."""
-    body, headers = rulesets.get(number).model_dump_json().encode(), {}
+    """The rules, the files beside them, and this sensor's variables."""
+    return _packed(rulesets.get(number, sensor), request)
+
+
+@router.put("/tally", status_code=HTTPStatus.NO_CONTENT)
+def report_tally(sensor: CallingSensor, sensors: Service, tally: Tally) -> None:
+    """Adds to the counts of rules and suppressions. Sending the last one again adds nothing."""
+    sensors.tally(sensor, tally)
+
+
+@router.get("/backtests/{id}/ruleset", response_model=Ruleset)
+def fetch_backtest_ruleset(
+    sensor: CallingSensor, dispatch: Dispatcher, id: str, request: Request
+) -> Response:
+    """The rules to try."""
+    return _packed(dispatch.backtests.ruleset(sensor, id), request)
+
+
+@router.put("/backtests/{id}", status_code=HTTPStatus.NO_CONTENT)
+def deliver_backtest(
+    sensor: CallingSensor, dispatch: Dispatcher, id: str, answer: BacktestAnswer
+) -> None:
+    """Its result, or why there is none."""
+    dispatch.backtests.answer(sensor, id, answer)
+
+
+def _packed(ruleset: Ruleset, request: Request) -> Response:
+    body, headers = ruleset.model_dump_json().encode(), {}
     if "gzip" in request.headers.get("accept-encoding", ""):
         body, headers = gzip.compress(body, 1), {"Content-Encoding": "gzip"}
     return Response(body, headers=headers, media_type="application/json")

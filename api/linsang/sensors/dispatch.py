@@ -14,6 +14,8 @@ from typing import IO
 
 from linsang.problems import ProblemError
 from linsang.rules.rulesets import Rulesets
+from linsang.sensors.backtests import SensorBacktests
+from linsang.suppressions.service import Suppressions
 from linsang_ingest.agent.messages import Orders, PacketFailure, PacketRequest
 
 _ANSWER_SECONDS = 60
@@ -31,22 +33,34 @@ class _Waiting:
 
 
 class Dispatch:
-    def __init__(self, rulesets: Rulesets, scratch: Path) -> None:
+    def __init__(self, rulesets: Rulesets, suppressions: Suppressions, scratch: Path) -> None:
         self.stopping = False
+        self.backtests = SensorBacktests(self.wake)
         self._rulesets = rulesets
+        self._suppressions = suppressions
         self._scratch = str(scratch)
         self._lock = threading.Lock()
         self._waiting: dict[str, _Waiting] = {}
         self._watchers: dict[Callable[[], object], str] = {}
         rulesets.listeners.append(self.wake)
+        suppressions.listeners.append(self.wake)
 
     def orders(self, sensor: str) -> Orders:
-        ruleset = self._rulesets.newest
+        ruleset, suppressions = self._rulesets.newest, self._suppressions.orders
+        backtests = self.backtests.requests(sensor)
         with self._lock:
             packets = [each.request for each in self._waiting.values() if each.sensor == sensor]
-        parts = [str(ruleset.number), ruleset.digest, *(request.id for request in packets)]
+        parts = [str(ruleset.number), ruleset.digest, suppressions.tag]
+        parts += [each.id for each in packets] + [each.id for each in backtests]
         tag = hashlib.sha256(" ".join(parts).encode()).hexdigest()[:32]
-        return Orders(tag=tag, sensor=sensor, ruleset=ruleset, packets=packets)
+        return Orders(
+            tag=tag,
+            sensor=sensor,
+            ruleset=ruleset,
+            packets=packets,
+            suppressions=suppressions,
+            backtests=backtests,
+        )
 
     @contextmanager
     def watch(self, sensor: str, notify: Callable[[], object]) -> Iterator[None]:

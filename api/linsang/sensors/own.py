@@ -17,7 +17,8 @@ from linsang_ingest.agent.agent import Agent
 from linsang_ingest.agent.health import Health, Trouble
 from linsang_ingest.agent.launch import Launch
 from linsang_ingest.agent.link import AwayError
-from linsang_ingest.agent.messages import Orders, PacketFailure, Ruleset, SensorStatus
+from linsang_ingest.agent.messages import BacktestAnswer, Orders, PacketFailure, SensorStatus, Tally
+from linsang_ingest.engine.ruleset import Ruleset
 from linsang_ingest.indexer import index
 from linsang_ingest.sources.spool import SpoolError, SpoolSource
 from linsang_ingest.stores import Store, StoreError
@@ -45,20 +46,38 @@ class DirectLink:
         return self.dispatch.orders(self.name)
 
     def ruleset(self, number: int) -> Ruleset:
-        return self.rulesets.get(number)
+        return self.rulesets.get(number, self.name)
 
     def report(self, status: SensorStatus) -> None:
         self.sensors.hear(self.name, status)
 
     def answer(self, request: str, packets: IO[bytes] | PacketFailure) -> None:
-        try:
+        with _as_away():
             if isinstance(packets, PacketFailure):
                 self.dispatch.fail(self.name, request, packets)
             else:
                 with self.dispatch.delivery(self.name, request) as file:
                     shutil.copyfileobj(packets, file)
-        except ProblemError as error:
-            raise AwayError(error.detail) from error
+
+    def tally(self, tally: Tally) -> None:
+        with _as_away():
+            self.sensors.tally(self.name, tally)
+
+    def backtest_ruleset(self, request: str) -> Ruleset:
+        with _as_away():
+            return self.dispatch.backtests.ruleset(self.name, request)
+
+    def answer_backtest(self, request: str, answer: BacktestAnswer) -> None:
+        with _as_away():
+            self.dispatch.backtests.answer(self.name, request, answer)
+
+
+@contextmanager
+def _as_away() -> Iterator[None]:
+    try:
+        yield
+    except ProblemError as error:
+        raise AwayError(error.detail) from error
 
 
 @contextmanager

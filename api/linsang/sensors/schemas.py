@@ -22,6 +22,13 @@ class SensorRuleset(BaseModel):
     running: int | None = Field(description="As the sensor last confirmed it.")
 
 
+class SensorSuppressions(BaseModel):
+    """Revisions of the list of suppressions."""
+
+    wanted: int
+    running: int | None = Field(description="As the sensor last confirmed it.")
+
+
 class Sensor(BaseModel):
     name: str = Field(description="The `host` of its events.")
     state: SensorState
@@ -33,6 +40,7 @@ class Sensor(BaseModel):
     interfaces: list[str]
     version: str | None
     ruleset: SensorRuleset
+    suppressions: SensorSuppressions
     restarts: int = Field(default=0, description="Of the engine, since the agent started.")
     counters: dict[str, Any] = Field(
         description="The engine's latest, as in a `stats` record, with each worker under `threads`."

@@ -1,6 +1,8 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import wait
 from http import HTTPStatus
 from typing import IO
 
@@ -15,9 +17,15 @@ from linsang.sensors.enrolment import Enrolments, Sponsor
 from linsang.sensors.models import SensorRow
 from linsang.sensors.schemas import History, Sensor
 from linsang.sensors.standing import Standing
-from linsang_ingest.agent.messages import EngineState, Enrolment, SensorStatus
+from linsang.sensors.tallies import add_tally
+from linsang.suppressions.service import Suppressions
+from linsang_ingest.agent.messages import EngineState, Enrolment, SensorStatus, Tally
+from linsang_ingest.engine import CancelledError
+from linsang_ingest.engine.backtesting import BacktestResult
+from linsang_ingest.engine.ruleset import Ruleset
 
 _SAVE_SECONDS = 60
+_GLANCE_SECONDS = 0.1
 
 _log = logging.getLogger(__name__)
 
@@ -26,10 +34,16 @@ class Sensors:
     """The enrolled sensors. What they report is in memory, and is saved once a minute."""
 
     def __init__(
-        self, database: Database, rulesets: Rulesets, enrolments: Enrolments, dispatch: Dispatch
+        self,
+        database: Database,
+        rulesets: Rulesets,
+        suppressions: Suppressions,
+        enrolments: Enrolments,
+        dispatch: Dispatch,
     ) -> None:
         self._database = database
         self._rulesets = rulesets
+        self._suppressions = suppressions
         self._enrolments = enrolments
         self._dispatch = dispatch
         self._lock = threading.Lock()
@@ -66,14 +80,35 @@ class Sensors:
 
         Times are microseconds since 1970. Raises `ProblemError`, with 404 if nothing is kept.
         """
-        standing = self._find(name)
-        stopped = standing.status.engine is EngineState.STOPPED
-        if stopped or not standing.is_in_touch(time.monotonic()):
-            raise ProblemError(
-                HTTPStatus.SERVICE_UNAVAILABLE,
-                f"The packets are on the sensor {name}, which is not in touch.",
-            )
+        self._reachable(name)
         return self._dispatch.packets(name, flow_id, start, end)
+
+    def backtest(
+        self,
+        name: str,
+        ruleset: Ruleset,
+        start: int | None,
+        end: int | None,
+        stop: threading.Event,
+        on_progress: Callable[[float], None],
+        only: tuple[int, int] | None = None,
+    ) -> BacktestResult:
+        """Has a sensor try `ruleset` on its stored packets, and waits while it is in touch.
+
+        Raises `ProblemError`, and `CancelledError` after `stop`.
+        """
+        self._reachable(name)
+        with self._dispatch.backtests.order(name, ruleset, start, end, only) as (id, coming):
+            while not wait([coming], _GLANCE_SECONDS).done:
+                if stop.is_set() or self._dispatch.stopping:
+                    raise CancelledError
+                if share := self._reachable(name).status.backtests.get(id):
+                    on_progress(share)
+        if (answer := coming.result()).result is None:
+            raise ProblemError(
+                HTTPStatus.BAD_GATEWAY, f"The sensor {name} could not run it. {answer.problem}"
+            )
+        return answer.result
 
     def enrol(self, sponsor: Sponsor, enrolment: Enrolment) -> None:
         with self._membership:
@@ -107,6 +142,14 @@ class Sensors:
         if due:
             self._save(standing)
 
+    def tally(self, name: str, tally: Tally) -> None:
+        try:
+            add_tally(self._database, name, tally)
+        except OperationalError as error:
+            raise ProblemError(
+                HTTPStatus.SERVICE_UNAVAILABLE, f"The counts cannot be saved: {error.orig}."
+            ) from error
+
     def close(self) -> None:
         for standing in list(self._standings.values()):
             self._save(standing)
@@ -124,7 +167,19 @@ class Sensors:
             _log.warning("The status of %s was not saved: %s.", standing.name, error.orig)
 
     def _report(self, name: str) -> Sensor:
-        return self._find(name).report(self._rulesets.newest.number, time.monotonic())
+        return self._find(name).report(
+            self._rulesets.newest.number, time.monotonic(), self._suppressions.orders.tag
+        )
+
+    def _reachable(self, name: str) -> Standing:
+        standing = self._find(name)
+        stopped = standing.status.engine is EngineState.STOPPED
+        if stopped or not standing.is_in_touch(time.monotonic()):
+            raise ProblemError(
+                HTTPStatus.SERVICE_UNAVAILABLE,
+                f"The packets are on the sensor {name}, which is not in touch.",
+            )
+        return standing
 
     def _find(self, name: str) -> Standing:
         if (standing := self._standings.get(name)) is None:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from linsang.database import now
 from linsang.sensors.history import CounterHistory, counter
-from linsang.sensors.schemas import Sensor, SensorRuleset, SensorState
+from linsang.sensors.schemas import Sensor, SensorRuleset, SensorState, SensorSuppressions
 from linsang_ingest.agent.messages import REPORT_SECONDS, EngineState, SensorStatus
 
 SILENT_SECONDS = 5 * REPORT_SECONDS
@@ -49,7 +49,8 @@ class Standing:
     def is_in_touch(self, clock: float) -> bool:
         return self._heard is not None and clock - self._heard <= SILENT_SECONDS
 
-    def report(self, wanted: int, clock: float) -> Sensor:
+    def report(self, wanted: int, clock: float, suppressions: str = "0") -> Sensor:
+        """`wanted` is a ruleset's number, and `suppressions` the tag of the wanted list."""
         state, problem = self._judge(clock)
         return Sensor(
             name=self.name,
@@ -60,6 +61,7 @@ class Standing:
             interfaces=self.status.interfaces,
             version=self.status.version,
             ruleset=SensorRuleset(wanted=wanted, running=self.status.ruleset),
+            suppressions=_revisions(suppressions, self.status.suppressions),
             restarts=self.status.restarts,
             counters=self.status.counters,
         )
@@ -84,3 +86,10 @@ class Standing:
                 return SensorState.DOWN, problem or "Its engine is not running."
             case _:
                 return (SensorState.DEGRADED if problem else SensorState.RUNNING), problem
+
+
+def _revisions(wanted: str, running: str | None) -> SensorSuppressions:
+    """A list that is not the wanted one, and no earlier, came from another server."""
+    newest, digits = int(wanted.partition("-")[0]), (running or "").partition("-")[0]
+    known = digits.isdecimal() and (running == wanted or int(digits) < newest)
+    return SensorSuppressions(wanted=newest, running=int(digits) if known else None)

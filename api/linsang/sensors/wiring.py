@@ -8,6 +8,7 @@ from linsang.sensors.enrolment import Enrolments
 from linsang.sensors.service import Sensors
 from linsang.services import Services
 from linsang.settings import Settings
+from linsang.suppressions.service import Suppressions
 from linsang_ingest.agent.folder import SensorFolder
 from linsang_ingest.agent.launch import Launch
 
@@ -15,8 +16,9 @@ from linsang_ingest.agent.launch import Launch
 def start(services: Services) -> None:
     settings, database, rulesets = services[Settings], services[Database], services[Rulesets]
     enrolments = services.add(Enrolments(database, services[Tokens], settings.enrolment_secret))
-    dispatch = services.add(Dispatch(rulesets, services[DataFolder].scratch))
-    sensors = services.add(Sensors(database, rulesets, enrolments, dispatch))
+    suppressions = services[Suppressions]
+    dispatch = services.add(Dispatch(rulesets, suppressions, services[DataFolder].scratch))
+    sensors = services.add(Sensors(database, rulesets, suppressions, enrolments, dispatch))
     services.interrupts.append(dispatch.stop)
     services.stack.callback(sensors.close)
 

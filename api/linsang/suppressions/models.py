@@ -14,6 +14,7 @@ class SuppressionRow(Row):
     id: Mapped[int] = mapped_column(primary_key=True)
     gid: Mapped[int]
     sid: Mapped[int | None]
+    signature: Mapped[str | None]
     source: Mapped[list[str]]
     destination: Mapped[list[str]]
     hostname: Mapped[list[str]]
@@ -23,5 +24,7 @@ class SuppressionRow(Row):
     expires_at: Mapped[datetime | None]
     lifted_at: Mapped[datetime | None]
     lifted_by: Mapped[str | None]
+    revision: Mapped[int]
+    """That of the list, at this one's last change."""
     hits: Mapped[int] = mapped_column(default=0)
     last_hit: Mapped[datetime | None]

@@ -7,6 +7,7 @@ from functools import partial
 from threading import Event, Thread
 
 from linsang_ingest.agent import packets
+from linsang_ingest.agent.backtests import Backtests
 from linsang_ingest.agent.health import Health
 from linsang_ingest.agent.launch import Launch
 from linsang_ingest.agent.link import AwayError, Link, RevokedError, UnwelcomeError
@@ -28,6 +29,7 @@ class Agent:
         self._stop = Event()
         self._supervisor = Supervisor(launch, self.health, self._stop)
         self._extractions = ThreadPoolExecutor(2, "packets")
+        self._backtests = Backtests(launch, link, self.health)
         self._taken: set[str] = set()
         self._tag: str | None = None
         self._welcome = False
@@ -44,8 +46,10 @@ class Agent:
         finally:
             self._stop.set()
             self._extractions.shutdown(wait=False, cancel_futures=True)
+            self._backtests.close()
             self.health.note(engine=EngineState.STOPPED)
             reporter.join()
+            self._supervisor.tallying.put_by()
         if isinstance(self._failure, RevokedError):
             # Else a restart would capture again until the server could be asked.
             self._launch.folder.ruleset.unlink(missing_ok=True)
@@ -82,6 +86,9 @@ class Agent:
             if request.id not in self._taken and not self._stop.is_set():
                 self._extractions.submit(self._answer, request)
         self._taken = {request.id for request in orders.packets}
+        self._backtests.want(orders.backtests)
+        # Before the rules, for which a new sensor's engine is waiting.
+        self._supervisor.suppressing.want(orders.suppressions)
         if not self._supervisor.wants(orders.ruleset):
             self._supervisor.want(self._link.ruleset(orders.ruleset.number))
         self._tag = orders.tag
@@ -101,9 +108,9 @@ class Agent:
             self.health.changed.clear()
             status = self.health.status()
             last = status.engine is EngineState.STOPPED
-            if self._welcome:
-                # The thread that takes orders is the one to say that the server is away.
-                self._attempt(partial(self._link.report, status))
+            # The thread that takes orders is the one to say that the server is away.
+            if self._welcome and not self._attempt(partial(self._link.report, status)):
+                self._attempt(partial(self._supervisor.tallying.send, self._link.tally))
 
     def _attempt(self, call: Callable[[], None]) -> Exception | None:
         """What went wrong, if it may pass."""

@@ -16,6 +16,7 @@ from linsang_ingest.agent.settings import AgentError
 FORMAT = 1
 
 SPOOL, PACKETS, FILES, CACHE, RUN, RULES = "spool", "packets", "files", "cache", "run", "rules"
+BACKTESTS, SUPPRESSIONS = "backtests", "suppressions.json"
 CONTROL_SOCKET = "control.socket"
 
 
@@ -26,6 +27,9 @@ class SensorFolder:
         self.identity = self.root / "identity.json"
         self.ruleset = self.root / "ruleset.json"
         """The last that the engine confirmed."""
+        self.suppressions = self.root / SUPPRESSIONS
+        self.tallies = self.root / "tallies.json"
+        """What the last agent could not send."""
         self.engine_lock = self.root / "engine.lock"
         try:
             self._user = pwd.getpwnam(user) if user else None

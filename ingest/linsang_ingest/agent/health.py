@@ -17,6 +17,7 @@ class Trouble(IntEnum):
     KAFKA_UNREACHABLE = auto()
     INDEXING = auto()
     REFUSED_RULESET = auto()
+    SUPPRESSIONS = auto()
     UNSAVED_RULESET = auto()
     REFUSED_RULES = auto()
     PACKET_STORE_FAILED = auto()

@@ -14,11 +14,12 @@ from linsang_ingest.agent.folder import (
     RULES,
     RUN,
     SPOOL,
+    SUPPRESSIONS,
     SensorFolder,
 )
-from linsang_ingest.agent.messages import Ruleset
 from linsang_ingest.agent.settings import AgentError, Capture
 from linsang_ingest.engine import EVIDENCE
+from linsang_ingest.engine.ruleset import Ruleset
 from linsang_ingest.services import Subscription
 
 # The engine merges these in order, with --engine-config between them.
@@ -64,16 +65,17 @@ class Launch:
     def prepare(self, ruleset: Ruleset) -> None:
         """Writes what the engine reads at its start and at each reload."""
         root = self.folder.root
+        layout, settings = ruleset.layout(Path(RULES))
+        files = {root / path: text for path, text in layout.items()}
         for stale in (root / RULES).iterdir():
-            if stale.name not in ruleset.files:
+            if stale not in files:
                 stale.unlink()
-        files = {root / RULES / name: text for name, text in ruleset.files.items()}
         files[root / _DEFAULTS] = _json({**EVIDENCE})
-        files[root / _MANAGED] = _json(self._settings(ruleset))
+        files[root / _MANAGED] = _json(settings | self._settings())
         for path, text in files.items():
             self.folder.write(path, text.encode(), for_engine=True)
 
-    def _settings(self, ruleset: Ruleset) -> dict[str, object]:
+    def _settings(self) -> dict[str, object]:
         capture = self.capture
         settings: dict[str, object] = {
             "sensor-name": self.name,
@@ -81,10 +83,7 @@ class Launch:
             "linsang.workers": capture.workers,
             "run-as.user": capture.user,
             "unix-command": {"enabled": True, "filename": CONTROL_SOCKET},
-            "vars.address-groups": ruleset.address_groups,
-            "default-rule-path": RULES,
-            "rule-files": list(ruleset.files),
-            "linsang.ruleset": ruleset.number,
+            "linsang.suppressions": SUPPRESSIONS,
             f"{_LOG}.filetype": "kafka" if self.kafka else "spool",
             f"{_LOG}.spool": {"dir": _beside_logs(SPOOL), "limit": capture.spool_size},
             f"{_LOG}.kafka": self.kafka and _kafka(self.kafka),

@@ -2,8 +2,9 @@
 
 from typing import IO, Protocol
 
-from linsang_ingest.agent.messages import Orders, PacketFailure, Ruleset, SensorStatus
+from linsang_ingest.agent.messages import BacktestAnswer, Orders, PacketFailure, SensorStatus, Tally
 from linsang_ingest.agent.settings import AgentError
+from linsang_ingest.engine.ruleset import Ruleset
 
 
 class AwayError(Exception):
@@ -29,3 +30,9 @@ class Link(Protocol):
     def report(self, status: SensorStatus) -> None: ...
 
     def answer(self, request: str, packets: IO[bytes] | PacketFailure) -> None: ...
+
+    def tally(self, tally: Tally) -> None: ...
+
+    def backtest_ruleset(self, request: str) -> Ruleset: ...
+
+    def answer_backtest(self, request: str, answer: BacktestAnswer) -> None: ...

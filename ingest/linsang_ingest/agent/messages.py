@@ -7,16 +7,21 @@ members are passed over, so that either side may be the newer.
 import math
 from collections.abc import Iterator
 from enum import StrEnum
+from ipaddress import ip_network
 from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from linsang_ingest.agent.settings import NAME_PATTERN
+from linsang_ingest.engine.backtesting import BacktestResult
+from linsang_ingest.engine.ruleset import RulesetName
 
 REPORT_SECONDS = 2
 """The longest time between two statuses."""
 LARGEST_CAPTURE = 256 << 20
+MOST_TALLIED = 10_000
+SUPPRESSIONS_FORMAT = 1
 
 _MOST_COUNTERS = 100_000
 _DEEPEST_COUNTER = 8
@@ -56,6 +61,9 @@ def _counters(tree: dict[str, Any]) -> Any:
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Word = Annotated[str, AfterValidator(lambda text: _printable(text, _LONGEST_NAME))]
 Sentence = Annotated[str, AfterValidator(lambda text: _printable(text, 1000))]
+_Id = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+_RuleNumber = Annotated[int, Field(ge=0, lt=2**32)]
+_Network = Annotated[str, AfterValidator(lambda text: str(ip_network(text, strict=False)))]
 _FirstFew = AfterValidator(lambda items: list(islice(items, 64)))
 
 
@@ -79,6 +87,10 @@ class SensorStatus(BaseModel):
     version: Word | None = None
     interfaces: Annotated[list[Word], _FirstFew] = []
     ruleset: Count | None = Field(default=None, description="The last that the engine confirmed.")
+    suppressions: Word | None = Field(default=None, description="The `tag` of the list in force.")
+    backtests: dict[_Id, Annotated[float, Field(ge=0, le=1)]] = Field(
+        default={}, max_length=64, description="How much of each is done."
+    )
     restarts: Count = 0
     problems: Annotated[list[Sentence], _FirstFew] = Field(default=[], description="Worst first.")
     warnings: Annotated[list[Sentence], _FirstFew] = []
@@ -87,23 +99,52 @@ class SensorStatus(BaseModel):
     counters: Annotated[dict[str, Any], AfterValidator(_counters)] = {}
 
 
-class RulesetName(BaseModel):
-    number: Count
-    digest: str = Field(description="Tells it from the same number of a server that was reset.")
+class SuppressionOrder(BaseModel):
+    id: Count
+    gid: _RuleNumber = 1
+    sid: _RuleNumber | None = None
+    source: list[_Network] = []
+    destination: list[_Network] = []
+    hostname: list[str] = []
+    expires: Count | None = Field(default=None, description="Seconds since 1970.")
 
 
-class Ruleset(RulesetName):
-    """It never changes once it has its number."""
+class SuppressionList(BaseModel):
+    """As the engine reads it from `linsang.suppressions`."""
 
-    address_groups: dict[Annotated[str, Field(pattern=r"^[A-Z0-9_]+$")], str]
-    files: dict[Annotated[str, Field(pattern=r"^[0-9a-z_-]{1,100}\.rules$")], str]
+    format: int = SUPPRESSIONS_FORMAT
+    tag: Word = Field(default="0", description="Its revision, and after a dash what else tells it.")
+    suppressions: list[SuppressionOrder] = []
 
-    def is_named(self, name: RulesetName) -> bool:
-        return (self.number, self.digest) == (name.number, name.digest)
+
+RuleTally = tuple[_RuleNumber, _RuleNumber, Count, Count, Count, Count]
+
+
+class Tally(BaseModel):
+    """What a sensor has counted since the tally before."""
+
+    id: _Id = Field(description="The same when it is sent again.")
+    rules: list[RuleTally] = Field(
+        max_length=MOST_TALLIED,
+        description="Each is gid, sid, checks, matches, alerts, nanoseconds.",
+    )
+    suppressions: dict[Count, Count] = Field(max_length=MOST_TALLIED, description="Hits by id.")
+
+
+class BacktestRequest(BaseModel):
+    id: _Id
+    start: Count | None = Field(description="Microseconds since 1970.")
+    end: Count | None
+    only: tuple[Count, Count] | None = Field(description="The gid and sid to report on.")
+
+
+class BacktestAnswer(BaseModel):
+    result: BacktestResult | None = None
+    problem: Sentence = Field(default="", description="Why there is no result.")
 
 
 class PacketRequest(BaseModel):
-    id: str = Field(pattern=r"^[0-9a-f]{32}$")
+    id: _Id
     flow_id: Count
     start: Count | None = Field(description="Microseconds since 1970.")
     end: Count | None
@@ -121,3 +162,5 @@ class Orders(BaseModel):
     sensor: Word
     ruleset: RulesetName
     packets: list[PacketRequest] = Field(description="Those that have no answer yet.")
+    suppressions: SuppressionList = SuppressionList()
+    backtests: list[BacktestRequest] = Field(default=[], description="Any other is cancelled.")

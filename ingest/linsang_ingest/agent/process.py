@@ -18,7 +18,11 @@ from linsang_ingest.engine.process import Ending
 
 _ANSWER_SECONDS = 2
 _STOP_SECONDS = 20
-_LONGEST_ANSWER = 16 << 20
+_LONGEST_ANSWER = 64 << 20
+
+
+class RefusedError(Exception):
+    """The engine's reason for not carrying out a command."""
 
 
 class LiveEngine:
@@ -59,6 +63,22 @@ class LiveEngine:
 
     def counters(self) -> dict[str, Any] | None:
         """None if it does not answer."""
+        return self._figures("dump-counters")
+
+    def rule_stats(self) -> dict[str, Any] | None:
+        return self._figures("rule-stats")
+
+    def reload_suppressions(self) -> bool:
+        """False if it does not answer. Raises `RefusedError`."""
+        return self._ask("reload-suppressions") is not None
+
+    def _figures(self, command: str) -> dict[str, Any] | None:
+        with suppress(RefusedError):
+            if isinstance(figures := self._ask(command), dict):
+                return figures
+        return None
+
+    def _ask(self, command: str) -> object:
         with (
             suppress(OSError, ValueError),
             descriptor_of(self._run) as run,
@@ -68,12 +88,14 @@ class LiveEngine:
             # A socket's own path may have only 107 bytes.
             control.connect(f"/proc/self/fd/{run}/{CONTROL_SOCKET}")
             with control.makefile("rb") as answers:
-                for request in ({"version": "0.2"}, {"command": "dump-counters"}):
+                for request in ({"version": "0.2"}, {"command": command}):
                     control.sendall(json.dumps(request).encode() + b"\n")
                     answer = json.loads(answers.readline(_LONGEST_ANSWER))
             match answer:
-                case {"return": "OK", "message": dict(counters)}:
-                    return counters
+                case {"return": "OK", "message": message}:
+                    return message
+                case {"message": message}:
+                    raise RefusedError(message)
         return None
 
     def kill(self) -> None:

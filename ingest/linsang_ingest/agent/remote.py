@@ -20,8 +20,16 @@ from pydantic import BaseModel, ValidationError
 
 from linsang_ingest.agent.folder import SensorFolder
 from linsang_ingest.agent.link import AwayError, RevokedError, UnwelcomeError
-from linsang_ingest.agent.messages import Enrolment, Orders, PacketFailure, Ruleset, SensorStatus
+from linsang_ingest.agent.messages import (
+    BacktestAnswer,
+    Enrolment,
+    Orders,
+    PacketFailure,
+    SensorStatus,
+    Tally,
+)
 from linsang_ingest.agent.settings import AgentError
+from linsang_ingest.engine.ruleset import Ruleset
 
 # Short enough for the idle timers of NAT and proxies.
 _POLL_SECONDS = 20
@@ -84,6 +92,15 @@ class RemoteLink:
             self._call("PUT", f"/packets/{request}/failure", json=packets.model_dump())
         else:
             self._call("PUT", f"/packets/{request}", content=_chunks(packets), timeout=60)
+
+    def tally(self, tally: Tally) -> None:
+        self._call("PUT", "/tally", json=tally.model_dump(mode="json"))
+
+    def backtest_ruleset(self, request: str) -> Ruleset:
+        return self._get(Ruleset, f"/backtests/{request}/ruleset", timeout=60)
+
+    def answer_backtest(self, request: str, answer: BacktestAnswer) -> None:
+        self._call("PUT", f"/backtests/{request}", json=answer.model_dump(mode="json"), timeout=60)
 
     def _enrol(self) -> None:
         if not self._token:

@@ -14,12 +14,17 @@ from typing import IO, Any
 
 from linsang_ingest.agent.health import Health, Trouble
 from linsang_ingest.agent.launch import Launch
-from linsang_ingest.agent.messages import EngineState, Ruleset, RulesetName
+from linsang_ingest.agent.messages import EngineState
 from linsang_ingest.agent.process import LiveEngine
+from linsang_ingest.agent.suppressing import Suppressing
+from linsang_ingest.agent.tallying import Tallying
 from linsang_ingest.engine import report
+from linsang_ingest.engine.ruleset import Ruleset, RulesetName
 
 _TICK_SECONDS = 0.1
 _COUNT_SECONDS = 1
+_TALLIED_A_SECOND = 1000
+"""The more rules the engine has tried, the less often it is asked, so that the cost stays level."""
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 30
 _STEADY_SECONDS = 60
 """After a run of this length, the pause is short again."""
@@ -40,6 +45,9 @@ _log = logging.getLogger(__name__)
 class Supervisor:
     def __init__(self, launch: Launch, health: Health, stop: Event) -> None:
         self._launch, self._health, self._stop = launch, health, stop
+        self.suppressing = Suppressing(launch.folder, health)
+        self.tallying = Tallying(launch.folder)
+        self._next_tally = 0.0
         self._confirmed = self._last_confirmed()
         self._wanted = self._confirmed
         self._loading: Ruleset | None = None
@@ -94,11 +102,16 @@ class Supervisor:
         self._loading, self._rule_errors, self._warnings = ruleset, [], []
         try:
             self._launch.prepare(ruleset)
+            self.suppressing.prepare()
             engine = LiveEngine(self._launch.command(), self._launch.folder.root, lock)
         except OSError as error:
             return f"The engine cannot be started: {error.strerror}."
+        self.tallying.begin_run()
         with closing(engine):
-            return self._watch(engine)
+            reason = self._watch(engine)
+            if reason is None and not self._loading:
+                self._tally(engine)
+            return reason
 
     def _watch(self, engine: LiveEngine) -> str | None:
         started, reason = False, None
@@ -116,6 +129,7 @@ class Supervisor:
                 case {"type": "started"}:
                     started, answered = True, time.monotonic()
                     self._confirm()
+                    self.suppressing.started()
                     self._health.recover(Trouble.ENGINE)
                     self._health.note(
                         engine=EngineState.RUNNING, engine_started=_now(), counters={}
@@ -129,12 +143,15 @@ class Supervisor:
                 asked = now
                 if self._count(engine):
                     answered = now
+                    if now >= self._next_tally:
+                        self._tally(engine)
                 elif now - answered > _HUNG_SECONDS:
                     reason = f"The engine was killed after {_HUNG_SECONDS} s without an answer."
                     engine.kill()
                 elif now - answered > _SLOW_SECONDS:
                     self._health.complain(Trouble.ENGINE, "The engine does not answer.")
             elif started:
+                self.suppressing.keep_up(engine)
                 self._reload_if_due(engine)
         return None
 
@@ -161,6 +178,11 @@ class Supervisor:
             self._health.note(counters=counters, counted_at=_now(), urgent=False)
             self._health.recover(Trouble.ENGINE)
         return counters is not None
+
+    def _tally(self, engine: LiveEngine) -> None:
+        if stats := engine.rule_stats():
+            self.tallying.read(stats)
+            self._next_tally = time.monotonic() + len(stats["rules"]) / _TALLIED_A_SECOND
 
     def _reload_if_due(self, engine: LiveEngine) -> None:
         wanted, (refused, retry) = self._wanted, self._refused

@@ -4,9 +4,9 @@ import pytest
 from pydantic import ValidationError
 
 from linsang_ingest.agent.folder import SensorFolder
-from linsang_ingest.agent.messages import Ruleset
 from linsang_ingest.agent.remote import RemoteLink
 from linsang_ingest.agent.settings import AgentError
+from linsang_ingest.engine.ruleset import Ruleset
 
 URL = "http://127.0.0.1:8700"
 
