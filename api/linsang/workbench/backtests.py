@@ -113,12 +113,13 @@ class Backtests:
     def get(self, id: str) -> Backtest:
         job = self._find(id)
         shown = job.shown
-        if job.stop.is_set() and shown.state in _UNFINISHED:
-            return shown.model_copy(update={"state": BacktestState.CANCELLED})
+        if job.stop.is_set():
+            return shown.model_copy(update={"state": BacktestState.CANCELLED, "error": None})
         return shown
 
     def cancel(self, id: str) -> Backtest:
-        self._find(id).stop.set()
+        if (job := self._find(id)).shown.state in _UNFINISHED:
+            job.stop.set()
         return self.get(id)
 
     def interrupt(self) -> None:
@@ -181,8 +182,6 @@ class Backtests:
                 job.update(traffic=[failed if t is traffic else t for t in job.shown.traffic])
             else:
                 job.update(**tally.added(job.shown, traffic, found, before[0] if before else None))
-        if job.stop.is_set():
-            raise CancelledError
         if any(traffic.done for traffic in job.shown.traffic):
             job.update(state=BacktestState.DONE, progress=1)
         else:

@@ -100,7 +100,7 @@ class Examiner:
         else:
             variables = self._language.variables(ruleset)
             reasoner = Reasoner(rule, Kinship(ruleset), self._language.by_name, variables)
-            sentence = summary(ranked(trace.flows, reasoner), trace, rule.header["protocol"])
+            sentence = summary(ranked(trace.flows, reasoner), trace)
         if len(self._known) >= _REMEMBERED:
             self._known.clear()
         outcome = self._known[key] = bool(matches) == (test.expect is Expectation.MATCH), sentence

@@ -11,6 +11,7 @@ from threading import Event
 import msgspec
 
 from linsang.sensors.service import Sensors
+from linsang.suppressions.service import Suppressions
 from linsang.wording import counted
 from linsang.workbench.anatomy import HEADER, Part
 from linsang.workbench.language import Language
@@ -45,6 +46,7 @@ class Explainer:
     scratch: Path
     language: Language
     sensors: Sensors
+    suppressions: Suppressions
     store: Store
 
     def __call__(
@@ -58,6 +60,7 @@ class Explainer:
             specimen.recording,
             stop,
             flow_id=flow.flow_id if flow and not specimen.live else None,
+            suppressions=self.suppressions.orders.model_dump_json() if specimen.live else None,
             scratch=self.scratch,
         )
         attempts = _of_live_flow(trace.flows, specimen) if specimen.live else trace.flows
@@ -66,18 +69,21 @@ class Explainer:
         findings = ranked(attempts, reasoner)
         matched = sum(attempt.matched for attempt in attempts)
         stops, flows = _by_stop(subject, findings, limit)
+        if _tried(attempts) < len(attempts) == MOST_FLOWS:
+            # The flows that the engine did not keep came no further than the last that it did.
+            stops[-1].flows += max(trace.flows_read - MOST_FLOWS, 0)
         gid, sid = subject.rule.identity
         return Explanation(
             gid=gid,
             sid=sid,
             matched=matched > 0,
-            summary=summary(findings, trace, subject.rule.header["protocol"]),
+            summary=summary(findings, trace),
             remarks=list(self._remarks(subject, specimen, matched=matched > 0)),
             text=subject.text,
             ruleset=ruleset.number,
-            flows_tried=len(attempts),
+            flows_tried=_tried(attempts),
             flows_matched=matched,
-            complete=len(attempts) < MOST_FLOWS,
+            complete=_tried(attempts) < MOST_FLOWS,
             protocols=trace.protocols,
             stops=stops,
             flows=flows,
@@ -86,6 +92,10 @@ class Explainer:
     def _remarks(self, subject: Subject, specimen: Specimen, *, matched: bool) -> Iterator[Remark]:
         if subject.standing:
             yield subject.standing
+        usual = subject.kinship.ruleset.address_groups.get("HOME_NET")
+        if specimen.home_net not in (None, usual):
+            message = f"HOME_NET is {specimen.home_net} for these packets. The ruleset has {usual}."
+            yield Remark(code="home_net", message=message)
         if not (specimen.live and (flow := specimen.flow)):
             return
         ruleset = self.sensors.get(str(flow.sensor)).ruleset
@@ -98,7 +108,8 @@ class Explainer:
             yield Remark(
                 code="no_alert",
                 message="It alerts on these packets now, but the sensor raised no such alert. It "
-                "may have had other rules then, or a threshold may have counted other flows.",
+                "may have had other rules then, have missed the flow's start, or have counted "
+                "other flows towards a threshold.",
             )
         if subject.rule.named("threshold", "detection_filter", "xbits", "hostbits"):
             yield Remark(
@@ -120,21 +131,26 @@ def ranked(attempts: Sequence[Attempt], reasoner: Reasoner) -> list[Finding]:
     return sorted(findings, key=distance)
 
 
-def summary(findings: Sequence[Finding], trace: Trace, protocol: Part) -> str:
+def summary(findings: Sequence[Finding], trace: Trace) -> str:
     if not findings:
-        return f"Nothing here is of the kind that this {code(protocol.text)} rule looks at." + (
-            _protocols(trace.protocols)
-        )
+        return "There are no packets here that the rule could be tried on."
     attempt, reason = findings[0]
-    matched = sum(attempt.matched for attempt, _ in findings)
-    if len(findings) == 1 and not matched:
+    if matched := sum(attempt.matched for attempt, _ in findings):
+        return f"It would alert on {_flows(matched)}."
+    if len(findings) == 1 or attempt.failed_keyword in WITHHELD:
         return reason.sentence
-    if matched:
-        return f"It alerts on {'at least ' * (matched >= MOST_FLOWS)}{counted(matched, 'flow')}."
-    if attempt.failed_keyword in WITHHELD:
-        return reason.sentence
-    tried = "at least " * (len(findings) >= MOST_FLOWS) + counted(len(findings), "flow")
-    return f"It was tried on {tried}. In the nearest: {reason.sentence}"
+    if tried := _tried([attempt for attempt, _ in findings]):
+        return f"It was tried on {_flows(tried)}. In the nearest: {reason.sentence}"
+    wanted = code(reason.part.text) if reason.part else "the rule"
+    return f"No flow here is of the protocol that {wanted} applies to.{_protocols(trace.protocols)}"
+
+
+def _tried(attempts: Sequence[Attempt]) -> int:
+    return sum(attempt.failed_keyword != "protocol" for attempt in attempts)
+
+
+def _flows(count: int) -> str:
+    return "at least " * (count >= MOST_FLOWS) + counted(count, "flow")
 
 
 def _protocols(protocols: dict[str, int]) -> str:
@@ -188,6 +204,8 @@ def _label(part: Part | None, keyword: str) -> str:
 
 def _held(subject: Subject, attempt: Attempt, reason: Reason) -> list[Part]:
     rule, keyword = subject.rule, str(attempt.failed_keyword)
+    if attempt.passed is None and keyword == "pass":
+        return []
     if attempt.option is None and keyword in (*_GATE, "flow"):
         names = _GATE[: _GATE.index(keyword)] if keyword in _GATE else ()
         return [rule.header[name] for name in names]

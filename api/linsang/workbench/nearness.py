@@ -81,4 +81,8 @@ def _similar(wanted: bytes, held: bytes) -> Nearness | None:
     start = max(base + blocks[0].b - blocks[0].a, 0)
     end = min(base + blocks[-1].b - blocks[-1].a + len(wanted), len(held))
     score = sum(block.size for block in blocks) / max(len(wanted), end - start)
+    # Bytes that were only changed are the plainer story, if they tell as much.
+    equal = sum(a == b for a, b in zip(wanted, held[aligned:], strict=False)) if aligned >= 0 else 0
+    if equal / len(wanted) >= score:
+        start, end, score = aligned, min(aligned + len(wanted), len(held)), equal / len(wanted)
     return Nearness(Likeness.SIMILAR, start, end, min(score, 0.98)) if score >= _ALIKE else None

@@ -17,6 +17,8 @@ from linsang_ingest.engine.ruleset import THRESHOLDS
 
 # The engine tests a packet's direction before its addresses, and the flow's state after them.
 _TESTS_BEFORE_DIRECTION = 1
+# What has passed when the header fits, and the data that the rule waits for never comes.
+_TESTS_BEFORE_DATA = 7
 _LONGEST_CODE = 120
 _MOST_RELATED = 10
 _TRANSPORTS = ("tcp", "udp", "icmp", "sctp", "ip", "pkthdr")
@@ -82,7 +84,7 @@ class Reasoner:
 
     def __call__(self, attempt: Attempt) -> Reason:
         if attempt.matched:
-            return Reason("Every condition held, and the rule alerted.")
+            return Reason("Every condition held.")
         keyword = (attempt.failed_keyword or "").lower()
         if attempt.option is not None:
             return self._option(attempt, self._rule.options[attempt.option])
@@ -215,6 +217,9 @@ class Reasoner:
 
     def _without_bytes(self, attempt: Attempt, option: Part, keyword: Keyword | None) -> Reason:
         sender = _SENDER.get(attempt.direction or "", "this end")
+        if attempt.passed == _TESTS_BEFORE_DATA and keyword and keyword.kind != "option":
+            sentence = f"Nothing that {sender} sent came as far as {code(keyword.name)}."
+            return Reason(sentence, option, _help(option, keyword))
         if keyword and keyword.kind in ("buffer", "buffers", "body"):
             later = self._rule.options[self._rule.options.index(option) + 1 :]
             has = "has a" if later and later[0].name == "absent" else "has no"

@@ -109,7 +109,9 @@ class Stop(BaseModel):
 
 
 class Remark(BaseModel):
-    code: Literal["off", "not_deployed", "differs", "no_alert", "one_flow", "sensor_behind"]
+    code: Literal[
+        "off", "not_deployed", "differs", "home_net", "no_alert", "one_flow", "sensor_behind"
+    ]
     message: str
 
 
@@ -119,10 +121,10 @@ class Explanation(RuleName):
     remarks: list[Remark] = Field(description="Causes that lie outside the rule's text.")
     text: str = Field(description="What was given, or the stored rule.")
     ruleset: int = Field(description="The one that it ran beside.")
-    flows_tried: int
+    flows_tried: int = Field(description="Those of the rule's protocol.")
     flows_matched: int
     complete: bool = Field(description="If not, the counts are of the nearest 1,000 flows.")
-    protocols: dict[str, int] = Field(description="All the flows, by application protocol.")
+    protocols: dict[str, int] = Field(description="The flows of each application protocol.")
     stops: list[Stop] = Field(description="The furthest first.")
     flows: list[FlowTrace] = Field(description="Matches, and then the nearest misses first.")
 

@@ -8,6 +8,7 @@ from linsang.rules.search import RuleSearch
 from linsang.rules.service import Rules
 from linsang.sensors.service import Sensors
 from linsang.services import Services
+from linsang.suppressions.service import Suppressions
 from linsang.workbench.backtests import Backtests
 from linsang.workbench.examiner import Examiner
 from linsang.workbench.explanations import Explainer
@@ -28,7 +29,9 @@ def start(services: Services) -> None:
     specimens = services.add(
         Specimens(folder, services[Investigations], services[Evidence], subjects, store)
     )
-    services.add(Explainer(engine, folder.scratch, language, sensors, store))
+    services.add(
+        Explainer(engine, folder.scratch, language, sensors, services[Suppressions], store)
+    )
     tests = services.add(
         RuleTests(services[Database], Shelf(folder.root / "rule-tests"), specimens)
     )

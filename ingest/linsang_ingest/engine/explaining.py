@@ -46,7 +46,8 @@ class Attempt(msgspec.Struct, frozen=True):
 class Trace(msgspec.Struct, frozen=True):
     flows: list[Attempt]
     protocols: dict[str, int] = {}
-    """All the flows that were read, by application protocol."""
+    """The flows that were read, by application protocol, if they have one."""
+    flows_read: int = 0
 
 
 def explain(
@@ -75,4 +76,4 @@ def explain(
             file.write_bytes(suppressions.encode())
             arguments += ["--set", f"linsang.suppressions={file}"]
         _, last = replay(engine, ruleset, recording, folder, arguments, stop)
-    return msgspec.convert(last["explanation"], Trace)
+    return msgspec.convert(last["explanation"] | {"flows_read": last["summary"]["flows"]}, Trace)

@@ -6,11 +6,11 @@ import { RoleContext } from "@/api/role";
 import { BackgroundWork } from "@/features/investigations/BackgroundWork";
 import { finishDeletions } from "@/features/investigations/deletions";
 import { captureUploads } from "@/features/investigations/uploads";
-import { keepDraft } from "@/features/rules/editor/draft";
 import { ruleImports } from "@/features/rules/ImportNotices";
 import { AccountMenu } from "@/features/session/AccountMenu";
 import { sessionQuery } from "@/features/session/api/getSession";
 import { signOut } from "@/features/session/api/signOut";
+import { forgetDrafts } from "@/features/workbench/drafts";
 import { Logo } from "@/ui/Logo";
 import { notifyFailure } from "@/ui/notify";
 import { Navigation } from "./Navigation";
@@ -29,7 +29,7 @@ export function Shell() {
     await signOut();
     captureUploads.dismissAll();
     ruleImports.dismissAll();
-    keepDraft("");
+    forgetDrafts();
     await navigate({ to: "/sign-in" });
   };
   return (

@@ -1,0 +1,1 @@
+export const MUST = { match: "Must match", no_match: "Must not match" };
