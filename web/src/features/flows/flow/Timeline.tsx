@@ -48,13 +48,14 @@ export function Timeline({ flow, start }: { flow: FlowKey; start: number | undef
 /** The lookup that led to a flow, and what else its client asked of its server. */
 export function Surroundings({ flow, start }: { flow: FlowKey; start: number | undefined }) {
   const { data, error, refetch } = useQuery(relatedQuery(flow));
-  const [first] = data?.items ?? [];
+  const ordered = data?.items.toSorted((a, b) => timeOf(a) - timeOf(b)) ?? [];
+  const [first] = ordered;
   if (!first && !error) return null;
   return (
     <PanelSection title="Around this flow">
       {first ? (
         <ol className={classes.timeline}>
-          {data?.items.map((record) => (
+          {ordered.map((record) => (
             <Entry
               key={shownAt(record, "linsang.id")}
               record={record}
