@@ -50,7 +50,7 @@ class SuppressionPreview(Struct, frozen=True):
     rest_of_rule: AlertShare | None
 
 
-class RuleCost(Struct, frozen=True):
+class LiveCost(Struct, frozen=True):
     gid: int
     sid: int
     message: str | None
@@ -131,10 +131,10 @@ class Suppressions:
         self,
         sort: Literal["cpu_seconds", "checks", "matches", "alerts"] = "cpu_seconds",
         limit: int | None = 100,
-    ) -> list[RuleCost]:
+    ) -> list[LiveCost]:
         """The dearest first."""
         items = self._connection.items("/rule-stats", {"sort": sort}, limit)
-        return convert(list(items), list[RuleCost])
+        return convert(list(items), list[LiveCost])
 
     def reset_rule_costs(self) -> None:
         self._connection.request("DELETE", "/rule-stats")

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from linsang.accounts.callers import Admin, Viewer
 from linsang.paging import Cursor, Limit
 from linsang.routing import bodies_up_to, provided
-from linsang.rule_stats.schemas import CostOrder, RuleCostPage
+from linsang.rule_stats.schemas import CostOrder, LiveCostPage
 from linsang.rule_stats.service import RuleStats
 
 router = APIRouter(prefix="/rule-stats", tags=["rule-stats"], route_class=bodies_up_to(10_000))
@@ -21,7 +21,7 @@ def list_rule_stats(
     sort: CostOrder = CostOrder.CPU,
     limit: Limit = 100,
     cursor: Cursor = None,
-) -> RuleCostPage:
+) -> LiveCostPage:
     """The rules that the live sensors have tried, dearest first."""
     return stats.page(sort, limit, cursor)
 

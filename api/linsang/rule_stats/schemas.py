@@ -13,7 +13,7 @@ class CostOrder(StrEnum):
     ALERTS = "alerts"
 
 
-class RuleCost(BaseModel):
+class LiveCost(BaseModel):
     gid: int
     sid: int
     message: str | None = Field(description="Null for a rule that no source has any more.")
@@ -24,6 +24,6 @@ class RuleCost(BaseModel):
     last_alert: datetime | None = Field(description="When the server heard of it.")
 
 
-class RuleCostPage(Page[RuleCost]):
+class LiveCostPage(Page[LiveCost]):
     cpu_seconds: float = Field(description="Of all the rules together.")
     since: datetime | None = Field(description="When the first was counted.")

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from linsang.database import Database, now
 from linsang.paging import read_offset, write_cursor
 from linsang.rule_stats.models import RuleStatsRow
-from linsang.rule_stats.schemas import CostOrder, RuleCost, RuleCostPage
+from linsang.rule_stats.schemas import CostOrder, LiveCost, LiveCostPage
 from linsang.rules.rulesets import Rulesets
 from linsang_ingest.agent.messages import RuleTally
 
@@ -46,14 +46,14 @@ class RuleStats:
         self._database = database
         self._rulesets = rulesets
 
-    def page(self, order: CostOrder, limit: int, cursor: str | None) -> RuleCostPage:
+    def page(self, order: CostOrder, limit: int, cursor: str | None) -> LiveCostPage:
         offset, row = read_offset(cursor), RuleStatsRow
         ranked = select(row).order_by(getattr(row, order).desc(), row.sid, row.gid)
         with self._database.read() as db:
             totals = select(func.count(), func.total(row.cpu_seconds), func.min(row.first_counted))
             total, cpu_seconds, since = db.execute(totals).one()
             rows = db.scalars(ranked.offset(offset).limit(limit)).all()
-        return RuleCostPage(
+        return LiveCostPage(
             total=total,
             items=[self._described(each) for each in rows],
             next=write_cursor(offset + limit) if limit and offset + limit < total else None,
@@ -65,7 +65,7 @@ class RuleStats:
         with self._database.write() as db:
             db.execute(delete(RuleStatsRow))
 
-    def _described(self, row: RuleStatsRow) -> RuleCost:
+    def _described(self, row: RuleStatsRow) -> LiveCost:
         rule = self._rulesets.catalogue.rules.get((row.gid, row.sid))
-        figures = {name: getattr(row, name) for name in RuleCost.model_fields if name != "message"}
-        return RuleCost(**figures, message=rule.now.message if rule else None)
+        figures = {name: getattr(row, name) for name in LiveCost.model_fields if name != "message"}
+        return LiveCost(**figures, message=rule.now.message if rule else None)

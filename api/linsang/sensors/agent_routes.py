@@ -30,9 +30,11 @@ from linsang_ingest.agent.messages import (
 )
 from linsang_ingest.engine.ruleset import Ruleset
 
-_MAX_BODY = 16_000_000
+_MAX_BODY = 4_000_000
+_MAX_RESULT = 16_000_000
 
 router = APIRouter(prefix="/agent", tags=["agent"], route_class=bodies_up_to(_MAX_BODY))
+results = APIRouter(prefix="/agent", tags=["agent"], route_class=bodies_up_to(_MAX_RESULT))
 
 _bearer = HTTPBearer(
     scheme_name="sensor",
@@ -122,7 +124,7 @@ def fetch_backtest_ruleset(
     return _packed(dispatch.backtests.ruleset(sensor, id), request)
 
 
-@router.put("/backtests/{id}", status_code=HTTPStatus.NO_CONTENT)
+@results.put("/backtests/{id}", status_code=HTTPStatus.NO_CONTENT)
 def deliver_backtest(
     sensor: CallingSensor, dispatch: Dispatcher, id: str, answer: BacktestAnswer
 ) -> None:

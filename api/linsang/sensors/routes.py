@@ -138,3 +138,4 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 router = APIRouter()
 router.include_router(_people)
 router.include_router(agent_routes.router)
+router.include_router(agent_routes.results)

@@ -27,6 +27,7 @@ export const RULES: PageLink[] = [
   { to: "/rules/workbench", label: "Workbench", role: "analyst" },
   { to: "/rules/sources", label: "Sources" },
   { to: "/rules/tuning", label: "Tuning" },
+  { to: "/rules/suppressions", label: "Suppressions" },
   { to: "/rules/variables", label: "Variables" },
   { to: "/rules/deploys", label: "Deploys" },
 ];

@@ -1,6 +1,6 @@
 import { Anchor, Button, Checkbox, Group, Text } from "@mantine/core";
 import { counted } from "@/format/numbers";
-import { ACTIONS, type ActionKind } from "./actions";
+import { ACTIONS, SUPPRESS, type ActionKind, type Control } from "./actions";
 import type { Target } from "./useTriage";
 
 interface Props {
@@ -10,11 +10,13 @@ interface Props {
   alerts: number;
   /** There is something to act on. */
   ready: boolean;
+  /** Given where suppressing is offered; `begin`, once there is one group to do it for. */
+  suppress?: { begin?: () => void };
   onTick: (ticked: Target) => void;
   onAct: (kind: ActionKind) => void;
 }
 
-export function ActionBar({ kinds, ticked, total, alerts, ready, onTick, onAct }: Props) {
+export function ActionBar({ kinds, ticked, total, alerts, ready, suppress, onTick, onAct }: Props) {
   const all = ticked === "all";
   const some = !all && ticked.length > 0;
   const everything = `${counted(alerts, "alert")} in ${counted(total, "group")}`;
@@ -31,24 +33,10 @@ export function ActionBar({ kinds, ticked, total, alerts, ready, onTick, onAct }
           onChange={() => onTick(all || some ? [] : "all")}
         />
       )}
-      {kinds.map((kind) => {
-        const { label, key, icon: Symbol } = ACTIONS[kind];
-        return (
-          <Button
-            key={kind}
-            variant="default"
-            size="compact-sm"
-            fz="xs"
-            flex="none"
-            title={`${label} (${key})`}
-            leftSection={<Symbol size={14} />}
-            disabled={!ready}
-            onClick={() => onAct(kind)}
-          >
-            {label}
-          </Button>
-        );
-      })}
+      {kinds.map((kind) => (
+        <Act key={kind} action={ACTIONS[kind]} onClick={ready ? () => onAct(kind) : undefined} />
+      ))}
+      {suppress && <Act action={SUPPRESS} onClick={suppress.begin} />}
       <Text size="xs" c={all || some ? undefined : "dimmed"} ml={kinds.length && 8} truncate>
         {all ? `Selected: all ${everything}` : some ? `${ticked.length} selected. ` : everything}
         {some && (
@@ -58,5 +46,23 @@ export function ActionBar({ kinds, ticked, total, alerts, ready, onTick, onAct }
         )}
       </Text>
     </Group>
+  );
+}
+
+function Act({ action, onClick }: { action: Control; onClick?: () => void }) {
+  const { label, key, icon: Symbol } = action;
+  return (
+    <Button
+      variant="default"
+      size="compact-sm"
+      fz="xs"
+      flex="none"
+      title={`${label} (${key})`}
+      leftSection={<Symbol size={14} />}
+      disabled={!onClick}
+      onClick={onClick}
+    >
+      {label}
+    </Button>
   );
 }

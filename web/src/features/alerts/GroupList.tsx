@@ -10,12 +10,13 @@ import { Main, Split } from "@/ui/Split";
 import { Failed, Loading } from "@/ui/States";
 import { VirtualTable } from "@/ui/VirtualTable";
 import { ActionBar } from "./ActionBar";
-import { ACTIONS, OFFERED, type ActionKind } from "./actions";
+import { ACTIONS, OFFERED, SUPPRESS, type ActionKind } from "./actions";
 import { groupColumns, tickColumn } from "./columns";
 import { CommentDialog } from "./CommentDialog";
 import { GroupPanel } from "./GroupPanel";
 import { Keys } from "./Keys";
 import { NoAlerts } from "./NoAlerts";
+import { Suppressed, SuppressGroup } from "./SuppressGroup";
 import type { Request, Target, useTriage } from "./useTriage";
 import { groupId, type AlertGroup, type ChangeView, type InboxView } from "./view";
 
@@ -34,12 +35,18 @@ export function GroupList({ list, selection, triage, view, onChange }: Props) {
   const kinds = useRoleAtLeast("analyst") ? OFFERED[state] : [];
   const [ticked, setTicked] = useState<Target>([]);
   const [asking, setAsking] = useState<Request>();
+  const [suppressing, setSuppressing] = useState<AlertGroup>();
   const { data, isPlaceholderData: stale } = list;
   const rows = data?.items.filter((group) => !triage.leaving.includes(groupId(group))) ?? [];
   const ids = rows.map(groupId);
   const open = rows.find((group) => groupId(group) === view.group);
   const chosen = ticked === "all" ? ticked : ticked.filter((id) => ids.includes(id));
   const target = chosen.length > 0 ? chosen : open && [groupId(open)];
+  // An upload is analysed with no suppressions.
+  const maySuppress = kinds.length > 0 && !selection.investigation;
+  const only = target !== "all" && target?.length === 1 && rows[ids.indexOf(target[0] ?? "")];
+  const suppress = maySuppress && only ? () => setSuppressing(only) : undefined;
+  const offered = [...kinds.map((kind) => ACTIONS[kind]), ...(maySuppress ? [SUPPRESS] : [])];
 
   const toggle = (id: string) => {
     const now = chosen === "all" ? ids : chosen;
@@ -68,12 +75,13 @@ export function GroupList({ list, selection, triage, view, onChange }: Props) {
     name,
     (event) => {
       const inPopup = event.target instanceof Element && event.target.closest(POPUPS);
-      if (!inPopup && !asking && !event.repeat && kinds.length > 0) press();
+      if (!inPopup && !asking && !suppressing && !event.repeat && kinds.length > 0) press();
     },
   ];
   useHotkeys(
     [
       ...kinds.map((kind) => key(ACTIONS[kind].key, () => begin(kind))),
+      key(SUPPRESS.key, () => suppress?.()),
       key("x", () => open && toggle(groupId(open))),
       key("a", () => setTicked(ticked === "all" ? [] : "all")),
       key("z", triage.undo),
@@ -85,6 +93,9 @@ export function GroupList({ list, selection, triage, view, onChange }: Props) {
   return (
     <Split>
       <Main>
+        {triage.suppression && (
+          <Suppressed key={triage.suppression.made.id} {...triage.suppression} />
+        )}
         {!data && list.error ? (
           <Failed title="The alerts can't be shown" error={list.error} onRetry={list.refetch} />
         ) : !data || (stale && rows.length === 0) ? (
@@ -99,6 +110,7 @@ export function GroupList({ list, selection, triage, view, onChange }: Props) {
               total={data.total}
               alerts={data.alerts}
               ready={!!target && !stale}
+              suppress={maySuppress ? { begin: suppress } : undefined}
               onTick={setTicked}
               onAct={begin}
             />
@@ -115,7 +127,7 @@ export function GroupList({ list, selection, triage, view, onChange }: Props) {
             />
           </>
         )}
-        <Keys kinds={kinds} error={data ? list.error : null} />
+        <Keys actions={offered} error={data ? list.error : null} />
       </Main>
       {view.group && (
         <GroupPanel
@@ -125,6 +137,15 @@ export function GroupList({ list, selection, triage, view, onChange }: Props) {
           id={view.group}
           group={open}
           onClose={() => onChange({ group: undefined })}
+        />
+      )}
+      {suppressing && (
+        <SuppressGroup
+          selection={selection}
+          state={state}
+          group={suppressing}
+          onMade={triage.suppressed}
+          onClose={() => setSuppressing(undefined)}
         />
       )}
       {asking && (

@@ -1,10 +1,15 @@
 import { Group, Kbd, Text } from "@mantine/core";
-import { ACTIONS, type ActionKind } from "./actions";
+import type { Control } from "./actions";
+
+interface Props {
+  actions: Control[];
+  error: Error | null;
+}
 
 /** The foot of the list: its keys, or why it is not up to date. */
-export function Keys({ kinds, error }: { kinds: ActionKind[]; error: Error | null }) {
-  const acting = kinds.map((kind) => [ACTIONS[kind].key, ACTIONS[kind].label.toLowerCase()]);
-  const choosing = kinds.length > 0 ? Object.entries({ z: "undo", x: "select", a: "all" }) : [];
+export function Keys({ actions, error }: Props) {
+  const acting = actions.map(({ key, label }) => [key, label.toLowerCase()]);
+  const choosing = actions.length > 0 ? Object.entries({ z: "undo", x: "select", a: "all" }) : [];
   return (
     <Group
       h={28}

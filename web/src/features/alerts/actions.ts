@@ -1,6 +1,7 @@
 /** What can be done to a group, and in which tab. */
 import {
   IconArchive,
+  IconBellOff,
   IconCircleCheck,
   IconFlag,
   IconInbox,
@@ -12,12 +13,15 @@ import type { AlertState } from "./view";
 
 export type ActionKind = Schemas["ActionKind"];
 
-interface Action {
+export interface Control {
   label: string;
-  /** As in "Archived 3 alerts". */
-  done: string;
   key: string;
   icon: Icon;
+}
+
+interface Action extends Control {
+  /** As in "Archived 3 alerts". */
+  done: string;
   /** It opens a dialog for a comment first. */
   asks?: boolean;
 }
@@ -29,6 +33,9 @@ export const ACTIONS: Record<ActionKind, Action> = {
   restore: { label: "Restore", done: "Restored", key: "u", icon: IconInbox },
   comment: { label: "Comment", done: "Commented on", key: "c", icon: IconMessage, asks: true },
 };
+
+/** No triage action: it is about the alerts to come. Its key is for "mute". */
+export const SUPPRESS: Control = { label: "Suppress", key: "m", icon: IconBellOff };
 
 export const OFFERED: Record<AlertState, ActionKind[]> = {
   inbox: ["archive", "escalate", "comment"],

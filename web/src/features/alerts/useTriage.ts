@@ -2,6 +2,8 @@
 import { useRef, useState } from "react";
 import type { Selection } from "@/api/events/selection";
 import { counted } from "@/format/numbers";
+import { liftSuppression } from "@/suppression/api/liftSuppression";
+import type { Suppression } from "@/suppression/suppression";
 import { notifyFailure, notifyUndoable } from "@/ui/notify";
 import { ACTIONS, type ActionKind } from "./actions";
 import { refreshAlerts } from "./api/cache";
@@ -19,19 +21,29 @@ export interface Request {
   mark: string | null;
 }
 
+type WayBack = () => Promise<unknown>;
+
+const takeBack = (way: WayBack) =>
+  way().catch((error: unknown) => notifyFailure("It can't be undone", error));
+
 export function useTriage({ investigation, ...matching }: Selection, state: AlertState) {
   /** Groups that are on their way out of the list. They go at once, so that keys can be quick. */
   const [leaving, setLeaving] = useState<string[]>([]);
-  const taken = useRef<Promise<number | undefined>[]>([]);
+  const [suppression, setSuppression] = useState<{
+    made: Suppression;
+    onUndo: () => void;
+    onClose: () => void;
+  }>();
+  const taken = useRef<Promise<WayBack | undefined>[]>([]);
   const withdrawOffer = useRef<() => void>(undefined);
 
   const undo = async () => {
     withdrawOffer.current?.();
-    let id: number | undefined;
-    while (id === undefined && taken.current.length > 0) id = await taken.current.pop();
-    if (id === undefined) return;
+    let way: WayBack | undefined;
+    while (!way && taken.current.length > 0) way = await taken.current.pop();
+    if (!way) return;
     withdrawOffer.current?.();
-    await undoAction(id).catch((error: unknown) => notifyFailure("It can't be undone", error));
+    await takeBack(way);
     await refreshAlerts(investigation);
   };
 
@@ -44,7 +56,9 @@ export function useTriage({ investigation, ...matching }: Selection, state: Aler
     const taking = takeAction({ kind, investigation, comment, mark, ...chosen });
     taken.current.push(
       taking.then(
-        ({ id }) => id,
+        ({ id }) =>
+          () =>
+            undoAction(id),
         () => undefined,
       ),
     );
@@ -62,5 +76,21 @@ export function useTriage({ investigation, ...matching }: Selection, state: Aler
       setLeaving((ids) => ids.filter((id) => !going.includes(id)));
     }
   };
-  return { act, undo, leaving };
+
+  const suppressed = (made: Suppression) => {
+    const lift = () => liftSuppression(made.id);
+    const entry = Promise.resolve(lift);
+    // An earlier offer would now undo this in place of what it names.
+    withdrawOffer.current?.();
+    taken.current.push(entry);
+    setSuppression({
+      made,
+      onUndo: () => {
+        taken.current = taken.current.filter((other) => other !== entry);
+        void takeBack(lift);
+      },
+      onClose: () => setSuppression(undefined),
+    });
+  };
+  return { act, undo, leaving, suppressed, suppression };
 }

@@ -19,6 +19,7 @@ import { stagesQuery } from "./api/getStages";
 import { storageQuery } from "./api/getStorage";
 import { REFRESH } from "./api/refresh";
 import { Charts } from "./Charts";
+import { DearestRules } from "./DearestRules";
 import { LedgerPicture } from "./LedgerPicture";
 import { Sensors, Workers } from "./Loads";
 import { Budgets, Storage } from "./Room";
@@ -193,6 +194,7 @@ function Figures({ view, onChange, range, sensors, name }: FiguresProps) {
       )}
       {disk}
       <Traffic range={range} sensor={name} />
+      {sensors.length > 0 && <DearestRules />}
     </Dashboard>
   );
 }

@@ -95,7 +95,7 @@ function SensorTable({
           <tr>
             <th style={{ width: "24%" }}>Sensor</th>
             <th>State</th>
-            <th style={{ width: 150 }}>Ruleset</th>
+            <th style={{ width: 180 }}>Ruleset</th>
             <th style={{ width: 156 }}>Last heard (UTC)</th>
             <th style={{ width: 96 }}>
               <VisuallyHidden>Actions</VisuallyHidden>
@@ -152,20 +152,35 @@ function particulars({ interfaces, version, restarts }: Sensor): string {
   return visible(parts.filter(Boolean).join(" · "));
 }
 
-function Ruleset({ sensor: { state, ruleset } }: { sensor: Sensor }) {
+function Ruleset({ sensor: { state, ruleset, suppressions } }: { sensor: Sensor }) {
   const { wanted, running } = ruleset;
+  const suppressing = (suppressions.running ?? 0) === suppressions.wanted;
   return (
     <>
       {state === "silent" || state === "down" ? (
         <Status tone="off">As last heard</Status>
-      ) : running === wanted ? (
+      ) : running === wanted && suppressing ? (
         <Status tone="good">Up to date</Status>
       ) : (
         <Status tone="waiting">Behind</Status>
       )}
       <small>
-        running {running ?? "none"}, wanted {wanted}
+        running {running === null ? "none" : <Deploy number={running} />}, wanted{" "}
+        <Deploy number={wanted} />
       </small>
+      {!suppressing && (
+        <small>
+          <Link to="/rules/suppressions">Suppressions</Link> not confirmed
+        </small>
+      )}
     </>
+  );
+}
+
+function Deploy({ number }: { number: number }) {
+  return (
+    <Link to="/rules/deploys" search={{ number: `${number}` }}>
+      {number}
+    </Link>
   );
 }

@@ -1,0 +1,130 @@
+"""What the server asks of its own sensor and of a remote one, which both watch the bed."""
+
+import json
+import os
+import signal
+import socket
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from .appliance import ENGINE, Agent, Standalone
+from .morning import NEIGHBOUR, RULES, SCAN, SCANNER, TROJAN, datagrams
+
+DRAFT = 'alert udp any any -> any any (msg:"Draft"; content:"probe"; sid:7;)'
+WATCHED = 'alert udp $WATCHED any -> any $QUIET (msg:"Watched"; content:"probe"; sid:8;)'
+
+
+@pytest.fixture
+def own(bed):
+    with closing(Standalone(bed)) as own:
+        own.api.post("/rules", json={"text": RULES}).raise_for_status()
+        yield own
+
+
+@pytest.fixture
+def server(own):
+    return own.server
+
+
+@pytest.fixture
+def hold(bed):
+    """While this file exists, the remote sensor's backtests write their pid to it, and wait."""
+    hold, engine = bed.folder / "hold", bed.folder / "engine"
+    waiting = f"[ -e {hold} ] && echo $$ > {hold}; while [ -e {hold} ]; do sleep 0.05; done"
+    script = f'case " $* " in *" --packet-store "*) {waiting};; esac'
+    engine.write_text(f'#!/bin/sh\n{script}\nexec {Path(ENGINE).absolute()} "$@"\n')
+    engine.chmod(0o755)
+    yield hold
+    hold.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def edge(bed, own, hold):
+    """The bed has no Kafka, so its events stay in its spool and only its counts are seen."""
+    flags = ["--enrolment-token", own.server.token(), "--kafka", "127.0.0.1:9092"]
+    with closing(
+        Agent(bed, own.server, "edge", [*flags, "--engine", hold.parent / "engine"])
+    ) as edge:
+        edge.start()
+        for sensor in (own, edge):
+            sensor.wait_for_ruleset()
+        yield edge
+
+
+def counts(client, sid):
+    found = [(cost.matches, cost.alerts) for cost in client.rule_costs() if cost.sid == sid]
+    return found[0] if found else (0, 0)
+
+
+def test_suppressions_and_their_hits_outlive_engines_and_server(bed, own, edge, client, eventually):
+    made = client.suppress(SCAN, source=SCANNER, reason="Ours")
+    assert client.wait_for_suppression(made.id).confirmed_by == ["edge", "local"]
+    bed.send(datagrams(SCANNER, 10) + datagrams(NEIGHBOUR, 1))
+    eventually(lambda: counts(client, SCAN) == (22, 2))
+    assert client.suppression(made.id).hits == 20
+
+    os.kill(own.engine, signal.SIGKILL)
+    own.wait_for("running", restarts=1)
+    bed.send(datagrams(SCANNER, 5))
+    eventually(lambda: counts(client, SCAN) == (32, 2))
+
+    own.server.stop()
+    for _ in range(2):
+        edge.stop()
+        edge.start()
+        eventually(lambda: "is running" in edge.log)
+        bed.send(datagrams(SCANNER, 100))
+        eventually(lambda: matches_in(edge) == 100)
+    own.server.start()
+    eventually(lambda: counts(client, SCAN) == (232, 2))
+    assert client.suppression(made.id).hits == 230
+
+    client.lift_suppression(made.id)
+    eventually(lambda: client.suppression(made.id).confirmed_by == ["edge"])
+    assert client.suppression(made.id).waiting_for == ["local"]
+    bed.send(datagrams(SCANNER, 3))
+    eventually(lambda: counts(client, SCAN) == (235, 5))
+
+
+def matches_in(sensor):
+    """As its engine has them."""
+    with socket.socket(socket.AF_UNIX) as control:
+        control.connect(str(sensor.folder / "run/control.socket"))
+        with control.makefile() as answers:
+            for request in (b'{"version": "0.2"}\n', b'{"command": "rule-stats"}\n'):
+                control.sendall(request)
+                answer = json.loads(answers.readline())
+    return sum(rule["matches"] for rule in answer["message"]["rules"] if rule["sid"] == SCAN)
+
+
+def test_a_sensor_gets_its_own_variables_and_the_thresholds(bed, own, edge, client, eventually):
+    client.set_variable("WATCHED", NEIGHBOUR)
+    client.set_variable("WATCHED", SCANNER, sensor="edge")
+    client.set_variable("QUIET", "9", ports=True)
+    client.add_rules(WATCHED)
+    client.set_threshold(TROJAN, count=2, seconds=3600)
+    for sensor in (own, edge):
+        sensor.wait_for_ruleset()
+    bed.send(datagrams(SCANNER, 10) + datagrams(NEIGHBOUR, 1) + datagrams(SCANNER, 9, b"beacon"))
+    eventually(lambda: counts(client, 8) == (11, 11) and counts(client, TROJAN) == (18, 4))
+    assert [alert["src_ip"] for alert in own.wait_for_events("sid:8", 1)] == [NEIGHBOUR]
+
+
+def test_a_backtest_runs_on_the_sensors_and_can_be_cancelled(bed, edge, hold, client, eventually):
+    bed.send(datagrams(SCANNER, 10) + datagrams(NEIGHBOUR, 1, b"nothing"))
+    eventually(lambda: client.backtest(DRAFT, sensors=["local", "edge"]).alerts == 20)
+
+    hold.touch()
+    begun = client.backtest(DRAFT, sensors=["edge"], wait=False)
+    pid = int(eventually(hold.read_text))
+    assert os.getpriority(os.PRIO_PROCESS, pid) == 19
+    client.cancel_backtest(begun.id)
+    assert client.wait_for_backtest(begun.id).state == "cancelled"
+    eventually(lambda: not Path(f"/proc/{pid}").exists())
+
+    hold.unlink()
+    done = client.backtest(DRAFT, sensors=["edge"])
+    assert [(host.address, host.alerts) for host in done.sources] == [(SCANNER, 10)]
+    assert done.traffic[0].packets >= 11
