@@ -69,9 +69,9 @@ def unpack(path: Path, name: str) -> dict[str, bytes]:
         raise ArchiveError(f"The archive is damaged or cut short ({error}).") from error
     if not any(map(holds_rules, files)):
         raise ArchiveError("The archive holds no file whose name ends in .rules.")
-    for name, data in files.items():
-        if holds_rules(name) and decode(data[:2048]).count("\0") > 1:
-            raise ArchiveError(f"{name} holds binary data, not rules.")
+    for label, data in files.items():
+        if holds_rules(label) and decode(data[:2048]).count("\0") > 1:
+            raise ArchiveError(f"{label if len(files) > 1 else name} holds binary data, not rules.")
     return files
 
 

@@ -77,7 +77,7 @@ class Rules:
                     f"A {kind} rule cannot be deleted. Disable it, or add a local rule with its "
                     "sid.",
                 )
-            change.set_files(LOCAL, {LOCAL_FILE: _file(rule.text for rule in local.values())})
+            change.set_files(LOCAL, _files({key: rule.text for key, rule in local.items()}))
             change.deploy(f"Deleted local rule {sid}")
 
     def _add(self, submission: Submission, author: str, *, all_or_nothing: bool) -> RuleChanges:
@@ -107,7 +107,7 @@ class Rules:
                 raise _refusal(_in_order(faults))
             replaced = len(changed.keys() & (change.before.rules.keys() | local.keys()))
             texts = {key: rule.text for key, rule in local.items()} | changed
-            change.set_files(LOCAL, {LOCAL_FILE: _file(texts.values())})
+            change.set_files(LOCAL, _files(texts))
             deployment = change.deploy(_summary(list(changed), replaced))
 
         return RuleChanges(
@@ -154,8 +154,15 @@ class Rules:
         return verdict
 
 
-def _file(rules: Iterable[str]) -> bytes:
-    return "".join(f"{rule}\n" for rule in rules).encode()
+def _files(rules: dict[Key, str]) -> dict[str, bytes]:
+    """In parts by sid, so that a change to one of very many has only its part read again."""
+    parts: dict[int, list[str]] = {}
+    for (_, sid), text in rules.items():
+        parts.setdefault(sid // 2048 % 64, []).append(text)
+    return {
+        f"{number}/{LOCAL_FILE}": "\n".join([*parts[number], ""]).encode()
+        for number in sorted(parts)
+    }
 
 
 def _summary(keys: list[Key], replaced: int) -> str:
