@@ -72,8 +72,8 @@ export function Filters({ view, onChange }: Props) {
       />
       <Select
         size="xs"
-        aria-label="Hits and cost"
-        placeholder="Hits and cost"
+        aria-label="Activity"
+        placeholder="Activity"
         flex="0 1 140px"
         comboboxProps={{ ...DROPDOWN, width: 180 }}
         clearable
