@@ -147,8 +147,7 @@ def test_a_rule_from_a_blog_is_mended_explained_tested_and_shipped(
 
 
 def test_the_editor_completes_helps_and_warns_in_the_engines_words(page, editor):
-    with page.expect_response("**/rule-language"):
-        page.goto("/rules/workbench")
+    page.goto("/rules/workbench")
     button(page, "New rule").click()
     expect(editor).to_contain_text("sid:100000")
     write(editor, "alert http $HOME_NET any -> any any (")

@@ -17,8 +17,8 @@ MENDED = RULE.replace('"/gate"', '"/gate"; nocase')
 
 
 @pytest.fixture
-def sensor(bed, store_flags):
-    with closing(Standalone(bed, *store_flags)) as sensor:
+def sensor(bed):
+    with closing(Standalone(bed)) as sensor:
         sensor.wait_for("running")
         yield sensor
 
@@ -41,7 +41,7 @@ def test_a_rule_is_explained_on_a_live_flow_and_backtested_on_stored_packets(
 
     def backtest():
         found = client.backtest(MENDED, sensors=["local"])
-        return found.traffic[0].packets >= len(frames) and found
+        return found.traffic[0].packets >= len(frames) and found.alerts and found
 
     found = bed.eventually(backtest)
     assert (found.alerts, found.cost.matches, found.sources[0].address) == (1, 1, "10.0.0.7")
@@ -69,5 +69,4 @@ def test_a_rule_is_explained_on_a_live_flow_and_backtested_on_stored_packets(
     ]
     hiding = client.suppress(1_000_001, reason="Known", source="10.0.0.7")
     [hidden] = client.explain(sid=1_000_001, flow_id=flow).flows
-    assert hidden.failed_keyword == "suppression"
-    assert f"suppression {hiding.id} " in hidden.sentence
+    assert (hidden.failed_keyword, hidden.suppression) == ("suppression", hiding.id)

@@ -48,6 +48,7 @@ class FlowTrace(Struct, frozen=True):
     hint: str | None
     suggestion: Suggestion | None
     related: list[RuleName]
+    suppression: int | None
     src_ip: str | None
     src_port: int | None
     dest_ip: str | None

@@ -15,7 +15,7 @@ from linsang.suppressions.service import Suppressions
 from linsang.wording import counted
 from linsang.workbench.anatomy import HEADER, Part
 from linsang.workbench.language import Language
-from linsang.workbench.reasons import Reason, Reasoner, code, protocol_name
+from linsang.workbench.reasons import Edit, Reason, Reasoner, code, protocol_name
 from linsang.workbench.schemas import (
     Explanation,
     FlowTrace,
@@ -171,7 +171,7 @@ def _of_live_flow(attempts: Sequence[Attempt], specimen: Specimen) -> list[Attem
 
 
 def _span(subject: Subject, part: Part | None) -> TextSpan | None:
-    return part and subject.span(part.start, part.end)
+    return subject.span(part.start, part.end) if part else None
 
 
 def _by_stop(
@@ -216,18 +216,21 @@ def _held(subject: Subject, attempt: Attempt, reason: Reason) -> list[Part]:
     return sorted(apart, key=lambda part: part.start)
 
 
+def _suggestion(subject: Subject, edit: Edit) -> Suggestion:
+    return Suggestion(title=edit.title, span=subject.span(edit.start, edit.end), text=edit.text)
+
+
 def _flow_trace(subject: Subject, attempt: Attempt, reason: Reason, stop: int | None) -> FlowTrace:
-    edit, data = reason.edit, attempt.bytes_
+    data = attempt.bytes_
     return FlowTrace(
         **msgspec.structs.asdict(attempt),
         stop=stop,
         sentence=reason.sentence,
         hint=reason.hint,
-        suggestion=edit
-        and Suggestion(title=edit.title, span=subject.span(edit.start, edit.end), text=edit.text),
+        suggestion=_suggestion(subject, reason.edit) if reason.edit else None,
         related=[RuleName(gid=gid, sid=sid) for gid, sid in reason.related],
         failed_span=_span(subject, reason.part),
         passed_spans=[subject.span(p.start, p.end) for p in _held(subject, attempt, reason)],
         bytes=None if data is None else b64encode(data).decode(),
-        near=reason.near and [reason.near.start, reason.near.end],
+        near=[reason.near.start, reason.near.end] if reason.near else None,
     )

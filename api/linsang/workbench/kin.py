@@ -42,14 +42,16 @@ class Kinship:
         self.ruleset = ruleset
 
     def find(self, identity: tuple[int, int]) -> Anatomy | None:
-        found = [rule for rule in self._holding(str(identity[1])) if rule.identity == identity]
+        sid = str(identity[1])
+        rules = self._holding(sid, rf'sid\s*:[\s"]*0*{sid}\b')
+        found = [rule for rule in rules if rule.identity == identity]
         return found[-1] if found else None
 
     def setters(self, keyword: str, name: str) -> list[Anatomy]:
         """The rules that change the variable which `keyword` knows by that name."""
         return [
             rule
-            for rule in self._holding(name)
+            for rule in self._holding(name, rf"(?:{'|'.join(_FAMILIES)})\s*:[^;]*{re.escape(name)}")
             if any(
                 _FAMILIES.get(option.name) == _FAMILIES[keyword]
                 and _changes(option)
@@ -92,8 +94,11 @@ class Kinship:
         rest = self.ruleset.model_dump_json(exclude={"number", "digest", "files"})
         return hashlib.sha256(rest.encode()).digest()
 
-    def _holding(self, text: str) -> Iterator[Anatomy]:
-        return (Anatomy.of(line) for line in self._lines if text in line and line[0] != "#")
+    def _holding(self, text: str, pattern: str) -> Iterator[Anatomy]:
+        """Each test is dearer than the one before, and taking a rule apart is the dearest."""
+        search = re.compile(pattern, re.IGNORECASE).search
+        lines = (line for line in self._lines if text in line and search(line))
+        return (Anatomy.of(line) for line in lines if line[0] != "#")
 
 
 def _may_end(line: str) -> bool:

@@ -104,6 +104,8 @@ class Reasoner:
             if option is None or not part.value.upper().startswith((transport, "IP")):
                 return Reason(f"This is {transport}, and the rule is for {code(part.text)}.", part)
             part = option
+        if attempt.app_proto in _UNRECOGNISED and transport not in ("TCP", "UDP"):
+            return Reason(f"This is {transport}, so {code(part.text)} does not apply to it.", part)
         if attempt.app_proto in _UNRECOGNISED:
             return Reason(
                 f"The engine recognised no protocol in this {transport} flow, so "
@@ -169,10 +171,11 @@ class Reasoner:
         lines = re.findall(about_it, self._kinship.ruleset.data.get(THRESHOLDS, ""))
         own = self._rule.first("threshold", "detection_filter")
         tuning = " and ".join(code(line.strip()) for line in lines)
+        hint = f"It has {code(own.text)}." if own else None
         return Reason(
             "Every condition held, but a threshold kept the alert back.",
             own,
-            f"The ruleset's tuning has {tuning}." if lines else own and f"It has {code(own.text)}.",
+            f"The ruleset's tuning has {tuning}." if lines else hint,
         )
 
     def _noalert(self, _: Attempt) -> Reason:
@@ -212,7 +215,8 @@ class Reasoner:
         return Reason(
             f"{code(option.text)} does not hold for {buffer}, which has {size}.",
             option,
-            _help(option, keyword),
+            # `urilen` and its like are declared with their buffer, whose help is about that.
+            _help(option, keyword) if keyword and keyword.kind == "option" else None,
         )
 
     def _without_bytes(self, attempt: Attempt, option: Part, keyword: Keyword | None) -> Reason:
@@ -252,7 +256,7 @@ class Reasoner:
 
 
 def _help(option: Part, keyword: Keyword | None) -> str | None:
-    return keyword and f"{code(option.name)}: {keyword.help.rstrip('.')}."
+    return f"{code(option.name)}: {keyword.help.rstrip('.')}." if keyword else None
 
 
 class _Content:

@@ -58,7 +58,7 @@ class TextSpan(BaseModel):
 
 
 class Suggestion(BaseModel):
-    """A change to the rule that would get past the failed condition on this flow."""
+    """A change to the rule that is meant to get this flow past the failed condition."""
 
     title: str
     span: TextSpan
@@ -81,6 +81,7 @@ class FlowTrace(BaseModel):
     hint: str | None
     suggestion: Suggestion | None
     related: list[RuleName] = Field(description="Rules that set its flowbit, or passed the flow.")
+    suppression: int | None = Field(description="The id of the one that hid its alert.")
     failed_span: TextSpan | None
     passed_spans: list[TextSpan] = Field(description="The conditions that are known to have held.")
     timestamp: str | None
@@ -212,14 +213,14 @@ class TestedTraffic(BaseModel):
     investigation: str | None = None
     sensor: str | None = None
     done: bool = False
-    problem: str | None = Field(None, description="Why it was left out, or is in doubt.")
+    problem: str | None = Field(default=None, description="Why it was left out, or is in doubt.")
     packets: int = 0
     bytes: int = 0
     flows: int = 0
     first_packet: datetime | None = None
     last_packet: datetime | None = None
     alerts: int = 0
-    sources: int = Field(0, description="How many addresses were the source of an alert.")
+    sources: int = Field(default=0, description="How many addresses are in an alert as its source.")
     destinations: int = 0
 
 

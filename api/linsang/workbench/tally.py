@@ -31,7 +31,7 @@ def added(
             "Its oldest packets gave way during the preview, so some alerts may only seem gained."
         )
     where = {"investigation": traffic.investigation, "sensor": traffic.sensor}
-    samples = [BacktestHit(**hit.model_dump() | where) for hit in found.samples]
+    samples = [BacktestHit.model_validate(hit.model_dump() | where) for hit in found.samples]
     return {
         "traffic": [t.model_copy(update=figures) if t is traffic else t for t in job.traffic],
         "alerts": job.alerts + found.alerts,

@@ -48,10 +48,10 @@ interface Props {
 export function Bench({ startingText, view, onChange, deployed, onDeployed }: Props) {
   const opened = ruleOf(view);
   const handle = useRef<RuleEditorHandle>(null);
-  const [editor] = useState<RuleEditorHandle>({
+  const editor: RuleEditorHandle = {
     reveal: (place) => handle.current?.reveal(place),
     edit: (changes) => handle.current?.edit(changes),
-  });
+  };
   const [initialText] = useState(startingText);
   const [text, setText] = useState(initialText);
   const [paused] = useDebouncedValue(text, TYPING_PAUSE);
@@ -124,11 +124,16 @@ export function Bench({ startingText, view, onChange, deployed, onDeployed }: Pr
       actions={
         <>
           <RulePicker onPick={(found) => onChange(opening(found))} />
-          <Button variant="default" leftSection={<IconPlus size={14} />} onClick={startAnother}>
+          <Button
+            variant="default"
+            leftSection={<IconPlus size={14} />}
+            disabled={!language}
+            onClick={startAnother}
+          >
             New rule
           </Button>
           <Button
-            disabled={!choice}
+            disabled={!validation?.valid}
             loading={deploying.isPending}
             onClick={() => deploying.mutate(text)}
           >

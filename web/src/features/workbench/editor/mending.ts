@@ -17,7 +17,7 @@ export async function mended(text: string, first: Fault): Promise<string> {
   for (let round = 0; fault?.fix && round < MOST_ROUNDS; round += 1) {
     const { from, to } = runRange(document, fault, fault.fix.length);
     document = document.replace(from, to, Text.of(fault.fix.text.split("\n")));
-    const { errors } = await queryClient.fetchQuery(validationQuery(document.toString()));
+    const { errors } = await queryClient.query(validationQuery(document.toString()));
     fault = errors.find(({ message, fix }) => fix && message === first.message);
   }
   return document.toString();

@@ -84,9 +84,14 @@ export function FlowDetail({ explanation, flow, traffic, onChange, onSuggestion 
             Explain rule {rule.sid}
           </Button>
         ))}
-        {flow.failed_keyword === "suppression" && (
-          <Button component={Link} to="/rules/suppressions" variant="default">
-            See the suppressions
+        {flow.suppression !== null && (
+          <Button
+            variant="default"
+            renderRoot={(props) => (
+              <Link {...props} to="/rules/suppressions" search={{ id: String(flow.suppression) }} />
+            )}
+          >
+            Open the suppression
           </Button>
         )}
       </Group>
