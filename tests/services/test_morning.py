@@ -63,6 +63,7 @@ def test_in_the_console(page, client, bed):
         expect(rows(page).nth(row)).to_have_attribute("aria-selected", "true")
     expect(section(detail(page), "Rule")).to_contain_text(f"sid:{SCAN};")
     expect(section(detail(page), "Payload").locator("mark")).to_have_text("probe")
+    expect(detail(page)).to_contain_text("Raised on local by ruleset 2")
     expect(tab(detail(page), "Same flow")).to_be_visible()
 
     press(page, "m")
@@ -115,6 +116,10 @@ def test_in_the_console(page, client, bed):
     link(costs, "Port scan").click()
     expect(page).to_have_url(re.compile(rf"/rules\?sid={SCAN}$"))
 
+    page.goto("/settings/sensors")
+    link(page, "2").first.click()
+    expect(page).to_have_url(re.compile(r"/rules/deploys\?number=2$"))
+
     client.request("POST", "/users", json=VIEWER | {"role": "viewer"})
     assert page.request.post("/api/v1/session", data=VIEWER).ok
     page.goto("/alerts?state=escalated")
@@ -141,7 +146,7 @@ def test_by_the_client(client, server, sensor, bed, eventually):
     alert = client.alert_group(scanner).alerts[0]
     assert f"sid:{SCAN};" in alert["alert"]["rule"]
     assert alert["linsang"]["matches"][0]["ranges"] == [[2, 7]]
-    assert alert["linsang"]["ruleset"] == sensor.wait_for_ruleset()
+    assert alert["linsang"]["ruleset"] == str(sensor.wait_for_ruleset())
 
     preview = client.preview_suppression(SCAN, source=SCANNER)
     assert (preview.hidden.alerts, preview.rest.alerts, preview.rest_of_rule.alerts) == (

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +14,10 @@ from .appliance import ENGINE, Agent, Standalone
 from .morning import NEIGHBOUR, RULES, SCAN, SCANNER, TROJAN, datagrams
 
 DRAFT = 'alert udp any any -> any any (msg:"Draft"; content:"probe"; sid:7;)'
+LISTED = (
+    'alert udp any any -> any any (msg:"Listed"; '
+    "ip.src; dataset:isset,hosts,type ipv4,load hosts.lst; sid:9;)"
+)
 WATCHED = 'alert udp $WATCHED any -> any $QUIET (msg:"Watched"; content:"probe"; sid:8;)'
 
 
@@ -99,7 +104,11 @@ def matches_in(sensor):
     return sum(rule["matches"] for rule in answer["message"]["rules"] if rule["sid"] == SCAN)
 
 
-def test_a_sensor_gets_its_own_variables_and_the_thresholds(bed, own, edge, client, eventually):
+def test_a_sensor_gets_its_variables_thresholds_and_datasets(bed, own, edge, client, eventually):
+    with zipfile.ZipFile(archive := bed.folder / "lists.zip", "w") as files:
+        files.writestr("rules/listed.rules", LISTED)
+        files.writestr("rules/hosts.lst", f"{NEIGHBOUR}\n")
+    client.upload_feed(archive)
     client.set_variable("WATCHED", NEIGHBOUR)
     client.set_variable("WATCHED", SCANNER, sensor="edge")
     client.set_variable("QUIET", "9", ports=True)
@@ -109,6 +118,7 @@ def test_a_sensor_gets_its_own_variables_and_the_thresholds(bed, own, edge, clie
         sensor.wait_for_ruleset()
     bed.send(datagrams(SCANNER, 10) + datagrams(NEIGHBOUR, 1) + datagrams(SCANNER, 9, b"beacon"))
     eventually(lambda: counts(client, 8) == (11, 11) and counts(client, TROJAN) == (18, 4))
+    eventually(lambda: counts(client, 9) == (2, 2))
     assert [alert["src_ip"] for alert in own.wait_for_events("sid:8", 1)] == [NEIGHBOUR]
 
 

@@ -79,7 +79,7 @@ function Groups({ label, share, most }: GroupsProps) {
           <data>
             {formatCount(share.alerts - shown.reduce((sum, group) => sum + group.count, 0))}
           </data>
-          <span>in {counted(more, "smaller group")}</span>
+          <span>in {counted(more, "more group")}</span>
         </li>
       )}
     </ul>

@@ -36,7 +36,7 @@ def upgrade() -> None:
         sa.Column("checks", sa.Integer, nullable=False),
         sa.Column("matches", sa.Integer, nullable=False),
         sa.Column("alerts", sa.Integer, nullable=False),
-        sa.Column("cpu_seconds", sa.Float, nullable=False),
+        sa.Column("cpu_seconds", sa.Double, nullable=False),
         sa.Column("first_counted", sa.DateTime, nullable=False),
         sa.Column("last_alert", sa.DateTime),
         sa.PrimaryKeyConstraint("gid", "sid", name="pk_rule_stats"),

@@ -1,7 +1,7 @@
 import { Anchor, Text } from "@mantine/core";
 import { IconSearchOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
+import { Link, useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
 import type { Selection } from "@/api/events/selection";
 import { RecordDetail, RecordHeading } from "@/eve/detail/RecordDetail";
@@ -10,6 +10,7 @@ import { term } from "@/eve/query/query";
 import { eventId, textAt, valueAt, type EveRecord } from "@/eve/record";
 import { formatCount } from "@/format/numbers";
 import { formatSpan, parseTime } from "@/format/time";
+import { visible } from "@/format/wireText";
 import { SidePanel } from "@/ui/SidePanel";
 import { Empty, Failed, Loading } from "@/ui/States";
 import { ALL_TIME } from "@/url/timeRange";
@@ -50,7 +51,12 @@ export function GroupPanel({ selection, state, id, group, onClose }: Props) {
         <RecordDetail
           investigation={investigation}
           record={record}
-          lead={<History detail={data} />}
+          lead={
+            <>
+              <Origin record={record} />
+              <History detail={data} />
+            </>
+          }
           flowRecords={state === "escalated" && isKept ? kept : undefined}
           extra={{
             title: "Same group",
@@ -89,6 +95,22 @@ export function GroupPanel({ selection, state, id, group, onClose }: Props) {
         <Loading />
       )}
     </SidePanel>
+  );
+}
+
+function Origin({ record }: { record: EveRecord }) {
+  const [sensor, number] = [textAt(record, "host"), textAt(record, "linsang.ruleset")];
+  if (!/^\d+$/.test(number)) return null;
+  return (
+    <Text size="xs" c="dimmed">
+      Raised {sensor && `on ${visible(sensor)} `}by{" "}
+      <Anchor
+        inherit
+        renderRoot={(props) => <Link to="/rules/deploys" search={{ number }} {...props} />}
+      >
+        ruleset {number}
+      </Anchor>
+    </Text>
   );
 }
 

@@ -55,9 +55,14 @@ export function Suppressed({ made, onUndo, onClose }: MadeProps) {
             Suppressed <b>{visible(titleOf(now))}</b> {scopeOf(now)}.
           </span>
           <Confirmation suppression={now} />
-          <Link to="/rules/suppressions" search={{ id: `${now.id}` }}>
+          <Anchor
+            inherit
+            renderRoot={(props) => (
+              <Link to="/rules/suppressions" search={{ id: `${now.id}` }} {...props} />
+            )}
+          >
             {counted(now.hits, "alert")} hidden
-          </Link>
+          </Anchor>
           {now.state === "active" && (
             <Anchor component="button" inherit onClick={onUndo}>
               Undo

@@ -55,13 +55,13 @@ function Costs({ page }: { page: Schemas["LiveCostPage"] }) {
     <Table
       head={
         <>
-          <th style={{ width: "38%" }}>Rule</th>
+          <th style={{ width: "48%" }}>Rule</th>
           {["Checks", "Matches", "Alerts", "A check", "Processor", "Share"].map((title) => (
             <th key={title} data-numeric>
               {title}
             </th>
           ))}
-          <th data-meter aria-hidden style={{ width: "8%" }} />
+          <th data-meter aria-hidden style={{ width: "6%" }} />
         </>
       }
     >

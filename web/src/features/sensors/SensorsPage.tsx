@@ -152,6 +152,9 @@ function particulars({ interfaces, version, restarts }: Sensor): string {
   return visible(parts.filter(Boolean).join(" · "));
 }
 
+// The sensor's name is a link that covers its whole row. These lie above that.
+const OWN_LINK = { position: "relative", zIndex: 1, color: "var(--accent)" } as const;
+
 function Ruleset({ sensor: { state, ruleset, suppressions } }: { sensor: Sensor }) {
   const { wanted, running } = ruleset;
   const suppressing = (suppressions.running ?? 0) === suppressions.wanted;
@@ -170,7 +173,10 @@ function Ruleset({ sensor: { state, ruleset, suppressions } }: { sensor: Sensor 
       </small>
       {!suppressing && (
         <small>
-          <Link to="/rules/suppressions">Suppressions</Link> not confirmed
+          <Link to="/rules/suppressions" style={OWN_LINK}>
+            Suppressions
+          </Link>{" "}
+          not confirmed
         </small>
       )}
     </>
@@ -179,7 +185,12 @@ function Ruleset({ sensor: { state, ruleset, suppressions } }: { sensor: Sensor 
 
 function Deploy({ number }: { number: number }) {
   return (
-    <Link to="/rules/deploys" search={{ number: `${number}` }}>
+    <Link
+      to="/rules/deploys"
+      search={{ number: `${number}` }}
+      title={`Ruleset ${number}`}
+      style={OWN_LINK}
+    >
       {number}
     </Link>
   );

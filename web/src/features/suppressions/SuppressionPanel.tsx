@@ -1,4 +1,4 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Anchor, Button, Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
@@ -74,9 +74,15 @@ function Detail({ suppression }: { suppression: Suppression }) {
             {sid === null ? (
               <span className="dimmed">Any</span>
             ) : (
-              <Link to="/rules" search={{ sid: ruleName(gid, sid) }} className="mono">
+              <Anchor
+                inherit
+                ff="monospace"
+                renderRoot={(props) => (
+                  <Link to="/rules" search={{ sid: ruleName(gid, sid) }} {...props} />
+                )}
+              >
                 {ruleName(gid, sid)}
-              </Link>
+              </Anchor>
             )}
           </Property>
           {LISTS.map(({ name, label }) => (
@@ -106,7 +112,9 @@ function Detail({ suppression }: { suppression: Suppression }) {
           </Property>
           {suppression.waiting_for.length > 0 && state !== "expired" && (
             <Property name="Not yet on">
-              <Link to="/settings/sensors">{suppression.waiting_for.join(", ")}</Link>
+              <Anchor inherit component={Link} to="/settings/sensors">
+                {suppression.waiting_for.join(", ")}
+              </Anchor>
             </Property>
           )}
         </Properties>
