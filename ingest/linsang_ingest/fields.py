@@ -269,6 +269,28 @@ _TABLE = [
         for side in ("client", "server")
         for key, what in (("proto", "protocol version"), ("software", "software"))
     ),
+    ("smtp.helo", _KEYWORD, "The name that the mail's client gave"),
+    ("smtp.mail_from", _TEXT, "The sender on the mail's envelope"),
+    ("smtp.rcpt_to[]", _TEXT, "A recipient on the mail's envelope"),
+    *(
+        (f"email.{key}", _TEXT, f"The mail's {key.rstrip('[]').replace('_', '-').title()} field")
+        for key in (
+            *("from", "to[]", "cc[]", "bcc[]", "subject", "date", "message_id", "received[]"),
+            *("x_mailer", "user_agent", "reply_to", "in_reply_to", "references", "organization"),
+            *("x_originating_ip", "importance", "priority", "sensitivity", "content_md5"),
+        )
+    ),
+    ("email.attachment[]", _KEYWORD, "The name of a file in the mail"),
+    ("email.url[]", _TEXT, "A URL in the mail's text"),
+    ("email.status", _KEYWORD, "PARSE_DONE"),
+    ("email.subject_md5", _KEYWORD, "The MD5 of the mail's subject"),
+    ("email.body_md5", _KEYWORD, "The MD5 of the mail's body"),
+    ("pop3.request.command", _KEYWORD, "The POP3 command"),
+    ("pop3.request.args[]", _KEYWORD, "One of its arguments"),
+    ("pop3.response.success", _BOOLEAN, "The POP3 server has agreed"),
+    ("pop3.response.status", _KEYWORD, "OK or ERR"),
+    ("pop3.response.header", _TEXT, "The rest of the reply's first line"),
+    ("pop3.response.data[]", _TEXT, "One of the reply's other lines"),
     ("mdns.type", _KEYWORD, "request or response"),
     ("mdns.queries[].rrname", _KEYWORD, "A name asked for by multicast"),
     ("mdns.queries[].rrtype", _KEYWORD, "The record type asked for by multicast"),

@@ -3,7 +3,7 @@
 //! Nothing is shown until the body is complete, at its limit or past a minimum size. From then on each
 //! window overlaps the last, so that a match across two pieces is not lost, and older bytes are dropped.
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct BodyLimits {
     /// Bytes past this are not inspected; 0 means no limit.
     pub limit: usize,

@@ -17,7 +17,8 @@ pub struct Info {
     pub transports: &'static [Transport],
     /// Its usual ports, which are the default `detection-ports`; see [`Sample::on_port`].
     pub ports: &'static [u16],
-    /// The names of each direction's stages, in order. The last one means complete.
+    /// The names of each direction's stages, in order. The last one means complete. Alerts give a name
+    /// unless it is empty.
     pub progress: PerDirection<&'static [&'static str]>,
     /// The names that `app-layer-event` takes after the dot, as made by [`crate::events!`].
     pub events: &'static [&'static str],
@@ -123,6 +124,9 @@ pub trait Protocol: Default + Send + Sized + 'static {
     }
 
     fn probe(sample: &Sample<'_>) -> Probe;
+
+    /// Before any bytes: the flow was handed over by the protocol of this name, as by STARTTLS.
+    fn follows(&mut self, _original: &'static str) {}
 
     /// Takes the next bytes of a stream, or one whole datagram. A protocol that is only recognised leaves this be.
     fn parse(&mut self, cx: &mut Context<'_, Self>, _direction: Direction, input: &[u8]) -> Parsed {

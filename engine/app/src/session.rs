@@ -66,6 +66,7 @@ pub trait AnyTransaction {
 
 /// Any protocol's parser. Transactions are found by their position among the live ones.
 pub trait Session: Send {
+    fn follows(&mut self, original: &'static str);
     fn parse(&mut self, direction: Direction, input: &[u8], needs: Needs, signals: &mut Signals) -> Parsed;
     fn skipped(&mut self, direction: Direction, length: u64, needs: Needs, signals: &mut Signals);
     fn gap(
@@ -240,6 +241,10 @@ impl<P: Protocol> Running<P> {
 }
 
 impl<P: Protocol> Session for Running<P> {
+    fn follows(&mut self, original: &'static str) {
+        self.parser.follows(original);
+    }
+
     fn parse(&mut self, direction: Direction, input: &[u8], needs: Needs, signals: &mut Signals) -> Parsed {
         let (parser, mut cx) = self.split(direction, needs, signals);
         parser.parse(&mut cx, direction, input)

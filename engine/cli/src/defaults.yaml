@@ -47,6 +47,8 @@ outputs:
         - stats
         - flow
         - files
+        - smtp: {extended: yes}
+        - pop3
   - stats:
       enabled: no
   - file-store:

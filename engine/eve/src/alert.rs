@@ -141,7 +141,10 @@ impl Batch<'_> {
         if let Some((info, transaction)) = alert.transaction.filter(|_| options.app_layer) {
             if transaction.only_direction().is_none() {
                 let stage = |direction| {
-                    info.progress[direction].get(usize::from(transaction.progress(direction))).copied()
+                    info.progress[direction]
+                        .get(usize::from(transaction.progress(direction)))
+                        .copied()
+                        .filter(|name| !name.is_empty())
                 };
                 json.optional("ts_progress", stage(Direction::ToServer))
                     .optional("tc_progress", stage(Direction::ToClient));

@@ -1,6 +1,12 @@
-//! The spelling of fingerprints and serial numbers.
+//! Hexadecimal: the spelling of fingerprints and serial numbers, and escapes.
 
 use linsang_base::json::hex_digits;
+use linsang_base::text::hex_byte;
+
+/// What the first two bytes of `text` spell.
+pub fn byte(text: &[u8]) -> Option<u8> {
+    hex_byte(*text.first()?, *text.get(1)?)
+}
 
 /// Bytes as `0a:1b:2c`.
 pub fn with_colons(bytes: &[u8]) -> Vec<u8> {

@@ -4,7 +4,9 @@ mod dcerpc;
 mod dns;
 mod ftp;
 mod http;
+mod imap;
 mod mdns;
+mod pop3;
 mod smb;
 mod smtp;
 mod ssh;
@@ -13,6 +15,8 @@ mod tls;
 mod cursor;
 mod encryption;
 mod hex;
+mod lines;
+mod mime;
 mod opening;
 #[cfg(test)]
 mod testing;
@@ -28,8 +32,10 @@ pub const ALL: &[Installer] = &[
     install::<ssh::Ssh>,
     install::<smb::Smb>,
     install::<dcerpc::Dcerpc>,
+    install::<pop3::Pop3>,
     install::<smtp::Smtp>,
     install::<ftp::Ftp>,
+    install::<imap::Imap>,
 ];
 
 #[cfg(test)]
@@ -58,7 +64,7 @@ mod tests {
 
         #[test]
         fn recognition_is_settled_within_64_bytes(
-            start in prop::sample::select(vec![&b""[..], b"220 ", b"\x16\x03", b"\0", b"\x05\0", b"\x80"]),
+            start in prop::sample::select(vec![&b""[..], b"220 ", b"+OK", b"a1 ", b"\x16\x03", b"\0", b"\x05\0", b"\x80"]),
             rest in prop::collection::vec(any::<u8>(), 64),
             port in prop::sample::select(vec![21, 53, 139, 443, 9999]),
         ) {

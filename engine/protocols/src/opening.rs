@@ -19,9 +19,9 @@ pub fn words(bytes: &[u8], words: &[&[u8]], direction: Direction) -> Probe {
     })
 }
 
-/// Both SMTP and FTP servers greet with 220, so a greeting needs the protocol's port, or its `name` in it.
-pub fn greeting(sample: &Sample<'_>, name: &[u8]) -> Probe {
-    let code = words(sample.bytes, &[b"220 ", b"220-"], Direction::ToClient);
+/// Several protocols greet with the same `codes`, so a greeting needs the protocol's port, or its `name` in it.
+pub fn greeting(sample: &Sample<'_>, codes: &[&[u8]], name: &[u8]) -> Probe {
+    let code = words(sample.bytes, codes, Direction::ToClient);
     if sample.on_port || code != Probe::Yes(Direction::ToClient) {
         return code;
     }

@@ -60,6 +60,9 @@ impl Application {
             (_, Recognised::As(protocol)) => {
                 self.settle(side);
                 self.session = registry[protocol].start(opening.transport);
+                if let Some((session, original)) = self.session.as_mut().zip(self.original.name(registry)) {
+                    session.follows(original);
+                }
                 self.needs = shared.rules.needs(protocol) | registry[protocol].log_needs;
                 if other == Recognised::Failed
                     && registry[protocol].info.logs
@@ -84,11 +87,7 @@ impl Application {
     }
 
     pub fn names(&self, shared: &Shared<'_>) -> AppNames {
-        let name = |recognised| match recognised {
-            Recognised::NotYet => None,
-            Recognised::Failed => Some("failed"),
-            Recognised::As(protocol) => Some(shared.engine.registry[protocol].info.name),
-        };
+        let name = |recognised: Recognised| recognised.name(shared.engine.registry);
         AppNames { flow: name(self.recognised), sides: self.sides.0.map(name), original: name(self.original) }
     }
 }

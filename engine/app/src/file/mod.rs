@@ -94,6 +94,13 @@ impl File {
         Self { body: Body::new(limits), state: State::Open, settled: false, facts }
     }
 
+    /// For a protocol whose limit on a body is only that of the rules on its content.
+    #[must_use]
+    pub fn followed_whole(mut self) -> Self {
+        self.facts.iter_mut().for_each(|facts| facts.depth = Some(u64::MAX));
+        self
+    }
+
     pub fn wants_more(&self) -> bool {
         self.state == State::Open
             && (self.body.room() > 0 || self.facts.as_ref().is_some_and(|facts| facts.whole))
@@ -142,7 +149,10 @@ impl File {
     /// Cuts it off at `depth`, or where rules stop reading it if that is further.
     pub fn follow_to(&mut self, depth: u64) {
         let depth = depth.max(self.body.limit());
-        self.facts.iter_mut().for_each(|facts| facts.depth = Some(depth));
+        self.facts
+            .iter_mut()
+            .filter(|facts| facts.depth != Some(u64::MAX))
+            .for_each(|facts| facts.depth = Some(depth));
     }
 
     pub const fn state(&self) -> State {

@@ -170,6 +170,13 @@ fn explain_prefers_the_buffer_that_is_most_like_the_failed_content() {
 }
 
 #[test]
+fn explain_blames_the_header_in_the_direction_that_has_the_rules_buffers() {
+    let rule = r#"alert http $EXTERNAL_NET any -> any any: http.uri; content:"/";"#;
+    let nearest = &explained(&traffic(), &[rule], &[])["flows"][0];
+    assert_eq!([&nearest["failed_keyword"], &nearest["direction"]], ["source address", "to_server"]);
+}
+
+#[test]
 fn explain_shows_the_part_of_a_long_buffer_where_the_rule_came_furthest() {
     let body = [&[b'.'; 20_000][..], b"first third", &[b'.'; 9000]].concat();
     let capture = Capture::new().exchange(GET, &response("", &body));

@@ -20,11 +20,14 @@ impl<T: Tracer> Pass<'_, T> {
         let protocol = self.facts.recognised.protocol();
         let is_carried = rule.bindings.is_empty()
             || rule.bindings.iter().any(|binding| Some(binding.protocol) == protocol);
+        let is_this_way = rule.bindings.is_empty()
+            || protocol.and_then(|protocol| rule.binding(protocol, self.facts.direction)).is_some();
         let mut searches =
             rule.parts.iter().map(|part| &part.1).chain(rule.payload.iter().map(|payload| &payload.search));
         let first_search = searches.find_map(|search| Some(search.program.instructions().first()?.origin));
         let miss = match rule.gate.check(self.facts, self.marks, self.size) {
             _ if !is_carried => Miss::new(0, Err("protocol")),
+            _ if !is_this_way => Miss::new(1, Err("flow")),
             Err((passed, test)) => Miss::new(passed.into(), Err(test)),
             Ok(()) if self.memory.passed => Miss::new(Miss::PASSED_FLOW, Err("pass")),
             Ok(()) => match rule.clauses.first().map(|clause| clause.origin).or(first_search) {

@@ -16,7 +16,7 @@ impl Protocol for Ftp {
 
     fn probe(sample: &Sample<'_>) -> Probe {
         match opening::words(sample.bytes, &[b"USER ", b"PASS ", b"PORT ", b"FEAT"], Direction::ToServer) {
-            Probe::No => opening::greeting(sample, b"FTP"),
+            Probe::No => opening::greeting(sample, &[b"220 ", b"220-"], b"FTP"),
             command => command,
         }
     }

@@ -1,46 +1,78 @@
-//! SMTP (RFC 5321). It is recognised, so that rules can name it, but not parsed.
+//! SMTP (RFC 5321), with STARTTLS (RFC 3207) and BDAT (RFC 3030). A transaction is one mail with its envelope.
 
-use crate::opening;
-use linsang_app::{Info, NoTransaction, Probe, Protocol, Sample};
-use linsang_base::Direction;
+mod events;
+mod keywords;
+mod log;
+mod parse;
+mod settings;
+mod state;
+#[cfg(test)]
+mod tests;
 
-#[derive(Default)]
-pub struct Smtp;
+use crate::{mime, opening};
+use events::Event;
+use linsang_app::file::State;
+use linsang_app::{Context, Info, Keyword, Needs, Parsed, Probe, Protocol, Sample, Sides};
+use linsang_base::config::{self, Node};
+use linsang_base::json::Json;
+use linsang_base::{Direction, PerDirection, Transport};
+pub use parse::Smtp;
+use settings::Settings;
+use state::{Mail, Stage};
 
 impl Protocol for Smtp {
-    type Transaction = NoTransaction;
-    type Settings = ();
-    type LogOptions = ();
+    type Transaction = Mail;
+    type Settings = Settings;
+    type LogOptions = log::Options;
 
-    const INFO: &'static Info = &Info { ports: &[25, 465, 587], ..Info::recognised("smtp") };
+    const INFO: &'static Info = &Info {
+        name: "smtp",
+        aliases: &[],
+        transports: &[Transport::Tcp],
+        ports: &[25, 465, 587],
+        // Suricata names no stages of a mail.
+        progress: PerDirection::new(&[""; Stage::COUNT], &[""; Stage::COUNT]),
+        events: Event::NAMES,
+        upper_case_events: true,
+        logs: true,
+    };
+    const KEYWORDS: &'static [Keyword<Mail>] = keywords::KEYWORDS;
+    const FILES: Sides = PerDirection::new(Some(Stage::Addressed as u8), None);
+
+    fn settings(section: &Node) -> config::Result<Settings> {
+        Settings::read(section)
+    }
 
     fn probe(sample: &Sample<'_>) -> Probe {
         match opening::words(sample.bytes, &[b"EHLO", b"HELO", b"QUIT"], Direction::ToServer) {
-            Probe::No => opening::greeting(sample, b"SMTP"),
+            Probe::No => opening::greeting(sample, &[b"220 ", b"220-"], b"SMTP"),
             command => command,
         }
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::probe;
-    use Direction::{ToClient, ToServer};
-
-    #[test]
-    fn a_client_is_known_by_its_first_command() {
-        assert_eq!(probe::<Smtp>(b"ehlo mail.example\r\n", ToServer, false), Probe::Yes(ToServer));
-        assert_eq!(probe::<Smtp>(b"HE", ToServer, false), Probe::More);
-        assert_eq!(probe::<Smtp>(b"HEAD / HTTP/1.1", ToServer, true), Probe::No);
+    fn parse(&mut self, cx: &mut Context<'_, Self>, direction: Direction, input: &[u8]) -> Parsed {
+        Ok(self.read(cx, direction, input))
     }
 
-    #[test]
-    fn a_greeting_needs_the_port_or_the_name() {
-        assert_eq!(probe::<Smtp>(b"220 ready\r\n", ToClient, true), Probe::Yes(ToClient));
-        assert_eq!(probe::<Smtp>(b"220-mx ESMTP\r\n", ToClient, false), Probe::Yes(ToClient));
-        assert_eq!(probe::<Smtp>(b"220 mx ES", ToClient, false), Probe::More);
-        assert_eq!(probe::<Smtp>(b"220 ready\r\nSMTP", ToClient, false), Probe::No);
-        assert_eq!(probe::<Smtp>(&[&b"220 "[..], &[b'x'; 60]].concat(), ToClient, false), Probe::No);
+    fn end(&mut self, cx: &mut Context<'_, Self>, direction: Direction, _rest: &[u8]) {
+        if direction == Direction::ToServer {
+            self.complete(cx, State::Truncated);
+        }
+    }
+
+    fn log_options(entry: &Node) -> config::Result<log::Options> {
+        log::Options::read(entry)
+    }
+
+    fn log_needs(_: &log::Options) -> Needs {
+        mime::NEEDS_URLS
+    }
+
+    fn log(mail: &Mail, id: u64, _: usize, options: &log::Options, json: &mut Json) {
+        log::write(mail, options, json.field("tx_id", id));
+    }
+
+    fn log_for_alert(mail: &Mail, _: u64, json: &mut Json) {
+        log::write(mail, &log::Options::default(), json);
     }
 }

@@ -109,11 +109,11 @@ impl Options {
         }
     }
 
-    pub fn write(&self, connection: &Connection, json: &mut Json) {
+    pub fn write(&self, connection: &Connection, original: Option<&str>, json: &mut Json) {
         let chain = connection.chain(ToClient);
         let leaf = chain.and_then(Chain::leaf);
         let (client, server) = (connection.hello(ToServer), connection.hello(ToClient));
-        json.object("tls");
+        json.object("tls").optional("from_proto", original);
         self.identity(leaf, json);
         self.put(RESUMED, "session_resumed", json, || connection.is_resumed().then_some(true));
         self.put(SNI, "sni", json, || client?.server_name());

@@ -43,6 +43,7 @@ pub struct Tls {
     streams: PerDirection<parse::Stream>,
     /// The sender and length of an encrypted heartbeat that has not been answered.
     heartbeat: Option<(Direction, usize)>,
+    original: Option<&'static str>,
 }
 
 impl Protocol for Tls {
@@ -103,11 +104,15 @@ impl Protocol for Tls {
         }
     }
 
+    fn follows(&mut self, original: &'static str) {
+        self.original = Some(original);
+    }
+
     fn parse(&mut self, cx: &mut Context<'_, Self>, direction: Direction, input: &[u8]) -> Parsed {
         if cx.next_id() == CONNECTION {
             let ja3 = cx.settings.ja3.unwrap_or(cx.needs(NEEDS_JA3));
             let ja4 = cx.settings.ja4.unwrap_or(cx.needs(NEEDS_JA4));
-            cx.begin(Connection::new(ja3, ja4));
+            cx.begin(Connection::new(ja3, ja4, self.original));
         }
         self.records(cx, direction, input)
     }
@@ -135,10 +140,10 @@ impl Protocol for Tls {
     }
 
     fn log(connection: &Connection, _: u64, _: usize, options: &log::Options, json: &mut Json) {
-        options.write(connection, json);
+        options.write(connection, connection.original, json);
     }
 
     fn log_for_alert(connection: &Connection, _: u64, json: &mut Json) {
-        log::Options::EXTENDED.write(connection, json);
+        log::Options::EXTENDED.write(connection, None, json);
     }
 }

@@ -79,14 +79,16 @@ pub struct Connection {
     pub peers: PerDirection<Peer>,
     /// The kinds of handshake message so far.
     pub seen: u8,
+    /// The protocol that the flow began with, if it was another.
+    pub original: Option<&'static str>,
     has_ja3: bool,
     has_ja4: bool,
     ja4: OnceCell<Ja4>,
 }
 
 impl Connection {
-    pub fn new(has_ja3: bool, has_ja4: bool) -> Self {
-        Self { has_ja3, has_ja4, ..Self::default() }
+    pub fn new(has_ja3: bool, has_ja4: bool, original: Option<&'static str>) -> Self {
+        Self { has_ja3, has_ja4, original, ..Self::default() }
     }
 
     pub fn hello(&self, direction: Direction) -> Option<&Hello> {

@@ -21,6 +21,8 @@ const LINES = new Map<string, (at: Read) => [title: string, ...details: string[]
   mdns: (at) => [at("mdns.answers.rrname") || at("mdns.queries.rrname"), at("mdns.type")],
   tls: (at) => [at("tls.sni") || "No server name", at("tls.version"), at("tls.subject"), at("tls.ja4")],
   ssh: (at) => [at("ssh.client.software_version"), at("ssh.server.software_version")],
+  smtp: (at) => [at("smtp.mail_from") ? `${at("smtp.mail_from")} → ${at("smtp.rcpt_to")}` : `HELO ${at("smtp.helo")}`, at("email.subject"), at("email.attachment")],
+  pop3: (at) => [at("pop3.request.command") || "Greeting", at("pop3.response.status"), at("pop3.response.header")],
   fileinfo: (at) => [at("fileinfo.filename"), size(at("fileinfo.size"))],
   anomaly: (at) => [at("anomaly.event"), at("anomaly.type")],
   flow: (at) => ["End of the flow", at("flow.state"), at("flow.reason") && `logged at ${at("flow.reason")}`],

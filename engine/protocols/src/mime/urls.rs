@@ -1,0 +1,54 @@
+//! The URLs in a message's text.
+
+use super::Settings;
+
+const MOST: usize = 1024;
+const LONGEST: usize = 2048;
+
+#[derive(Default)]
+pub struct Urls {
+    /// Each once, in the order in which they were found.
+    pub found: Vec<Box<[u8]>>,
+    /// The end of the text so far, which may be the start of one.
+    word: Vec<u8>,
+}
+
+fn ends_url(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || b"\"'<>]".contains(byte)
+}
+
+impl Urls {
+    pub(super) fn search(&mut self, text: &[u8], settings: &Settings) {
+        for piece in text.split_inclusive(ends_url) {
+            let ends = piece.last().is_some_and(ends_url);
+            let piece = &piece[..piece.len() - usize::from(ends)];
+            if ends && self.word.is_empty() {
+                self.look_at(piece, settings);
+                continue;
+            }
+            self.word.extend_from_slice(&piece[..piece.len().min(LONGEST - self.word.len())]);
+            if ends {
+                let word = std::mem::take(&mut self.word);
+                self.look_at(&word, settings);
+            }
+        }
+    }
+
+    fn look_at(&mut self, word: &[u8], settings: &Settings) {
+        let word = &word[..word.len().min(LONGEST)];
+        let at_separator = |(at, _): (usize, &[u8])| {
+            let starts = |scheme: &String| {
+                at.checked_sub(scheme.len())
+                    .filter(|&start| word[start..at].eq_ignore_ascii_case(scheme.as_bytes()))
+            };
+            let start = settings.url_schemes.iter().find_map(starts).filter(|_| at + 3 < word.len())?;
+            Some(&word[if settings.keeps_url_scheme { start } else { at + 3 }..])
+        };
+        let url = word.windows(3).enumerate().filter(|(_, three)| three == b"://").find_map(at_separator);
+        if let Some(url) =
+            url.filter(|url| self.found.len() < MOST && !self.found.iter().any(|known| **known == **url))
+        {
+            self.found.push(url.into());
+        }
+    }
+}
