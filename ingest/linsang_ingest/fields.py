@@ -66,6 +66,8 @@ _FILE = [
     ("tx_id", _INTEGER, "The transaction that carried the file"),
 ]
 
+_SDP_SHARED = ("connection_data", "encryption_key", "bandwidths[]", "attributes[]")
+
 _TABLE = [
     ("timestamp", _TIME, "When it happened, by the packets' clock"),
     ("event_type", _KEYWORD, "The kind of record: alert, flow, http, dns, tls, fileinfo"),
@@ -291,6 +293,58 @@ _TABLE = [
     ("pop3.response.status", _KEYWORD, "OK or ERR"),
     ("pop3.response.header", _TEXT, "The rest of the reply's first line"),
     ("pop3.response.data[]", _TEXT, "One of the reply's other lines"),
+    ("dhcp.type", _KEYWORD, "request or reply"),
+    ("dhcp.dhcp_type", _KEYWORD, "The message's type, such as discover or ack"),
+    ("dhcp.id", _INTEGER, "The DHCP transaction's id"),
+    ("dhcp.client_mac", _KEYWORD, "The client's hardware address"),
+    ("dhcp.client_id", _KEYWORD, "The identifier that the client gives"),
+    ("dhcp.hostname", _KEYWORD, "The client's name"),
+    ("dhcp.vendor_class_identifier", _KEYWORD, "The kind of client, in its own words"),
+    ("dhcp.params[]", _KEYWORD, "A setting that the client asks for"),
+    *(
+        (f"dhcp.{key}", _IP, f"In DHCP, {what}")
+        for key, what in (
+            ("assigned_ip", "the address that the client is given"),
+            ("client_ip", "the address that the client has"),
+            ("requested_ip", "the address that the client asks for"),
+            ("relay_ip", "the relay"),
+            ("next_server_ip", "the server to boot from"),
+            ("subnet_mask", "the network's mask"),
+            ("routers[]", "a router"),
+            ("dns_servers[]", "a name server"),
+        )
+    ),
+    *(
+        (f"dhcp.{key}_time", _INTEGER, f"The {key} time, in seconds")
+        for key in ("lease", "renewal", "rebinding")
+    ),
+    *((f"ntp.{key}", _INTEGER, f"The NTP {key}") for key in ("version", "mode", "stratum")),
+    ("ntp.reference_id", _KEYWORD, "The sender's clock, in hex"),
+    ("tftp.packet", _KEYWORD, "read or write"),
+    ("tftp.file", _KEYWORD, "The file that is asked for"),
+    ("tftp.mode", _KEYWORD, "netascii, octet or mail"),
+    ("snmp.version", _INTEGER, "1, 2 or 3"),
+    ("snmp.pdu_type", _KEYWORD, "The kind of message, such as get_request"),
+    ("snmp.community", _KEYWORD, "The community"),
+    ("snmp.usm", _KEYWORD, "The user, in SNMP version 3"),
+    ("snmp.vars[]", _KEYWORD, "A variable's object identifier"),
+    ("snmp.trap_type", _KEYWORD, "The trap's generic type"),
+    ("snmp.trap_oid", _KEYWORD, "The trap's enterprise"),
+    ("snmp.trap_address", _IP, "The trap's agent"),
+    *(
+        (f"sip.{key}", _KEYWORD, f"The SIP {key}")
+        for key in ("method", "version", "code", "reason")
+    ),
+    ("sip.uri", _TEXT, "Whom the request is for"),
+    *((f"sip.{key}_line", _TEXT, f"A {key}'s first line") for key in ("request", "response")),
+    *(
+        (f"sip.sdp.{key}", _TEXT, "A line of the session's description")
+        for key in (
+            *("origin", "session_name", "session_info", "uri", "email", "phone_number", "timezone"),
+            *("time_descriptions[].time", "time_descriptions[].repeat_time", *_SDP_SHARED),
+            *(f"media_descriptions[].{key}" for key in ("media", "media_info", *_SDP_SHARED)),
+        )
+    ),
     ("mdns.type", _KEYWORD, "request or response"),
     ("mdns.queries[].rrname", _KEYWORD, "A name asked for by multicast"),
     ("mdns.queries[].rrtype", _KEYWORD, "The record type asked for by multicast"),

@@ -166,6 +166,10 @@ impl<T> Keyword<T> {
         self
     }
 
+    pub const fn both_ways(self, progress: Progress) -> Self {
+        self.in_requests(progress).in_responses(progress)
+    }
+
     pub const fn aliases(mut self, aliases: &'static [&'static str]) -> Self {
         self.declaration.aliases = aliases;
         self

@@ -76,6 +76,12 @@ impl Json {
         self.begin_array()
     }
 
+    /// An array, unless it would be empty.
+    pub fn list(&mut self, key: &str, items: impl IntoIterator<Item = impl Value>) -> &mut Self {
+        let mut items = items.into_iter().peekable();
+        if items.peek().is_none() { self } else { items.fold(self.array(key), Self::item).end_array() }
+    }
+
     /// Opens an object that has no key: a record, or an element of an array.
     #[inline]
     pub fn begin_object(&mut self) -> &mut Self {

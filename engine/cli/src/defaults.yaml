@@ -49,6 +49,10 @@ outputs:
         - files
         - smtp: {extended: yes}
         - pop3
+        - dhcp
+        - sip
+        - snmp
+        - tftp
   - stats:
       enabled: no
   - file-store:

@@ -1,21 +1,28 @@
 //! The application protocols. A new one is a folder here and a line in [`ALL`].
 
 mod dcerpc;
+mod dhcp;
 mod dns;
 mod ftp;
 mod http;
 mod imap;
 mod mdns;
+mod ntp;
 mod pop3;
+mod sip;
 mod smb;
 mod smtp;
+mod snmp;
 mod ssh;
+mod tftp;
 mod tls;
 
+mod ber;
 mod cursor;
 mod encryption;
 mod hex;
 mod lines;
+mod message;
 mod mime;
 mod opening;
 #[cfg(test)]
@@ -27,6 +34,7 @@ use linsang_app::{Installer, install};
 pub const ALL: &[Installer] = &[
     install::<dns::Dns>,
     install::<mdns::Mdns>,
+    install::<sip::Sip>,
     install::<http::Http>,
     install::<tls::Tls>,
     install::<ssh::Ssh>,
@@ -36,6 +44,10 @@ pub const ALL: &[Installer] = &[
     install::<smtp::Smtp>,
     install::<ftp::Ftp>,
     install::<imap::Imap>,
+    install::<dhcp::Dhcp>,
+    install::<ntp::Ntp>,
+    install::<snmp::Snmp>,
+    install::<tftp::Tftp>,
 ];
 
 #[cfg(test)]
@@ -66,7 +78,7 @@ mod tests {
         fn recognition_is_settled_within_64_bytes(
             start in prop::sample::select(vec![&b""[..], b"220 ", b"+OK", b"a1 ", b"\x16\x03", b"\0", b"\x05\0", b"\x80"]),
             rest in prop::collection::vec(any::<u8>(), 64),
-            port in prop::sample::select(vec![21, 53, 139, 443, 9999]),
+            port in prop::sample::select(vec![21, 53, 139, 443, 5060, 9999]),
         ) {
             let found = REGISTRY.recognise(&[start, &rest].concat(), Transport::Tcp, Direction::ToServer, [port, 1]);
             prop_assert_ne!(found, Recognition::More);

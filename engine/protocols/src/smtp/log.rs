@@ -51,32 +51,24 @@ impl Options {
     }
 }
 
-/// Nothing is written for an empty one.
-fn list<'a>(json: &mut Json, key: &str, items: impl Iterator<Item = &'a [u8]>) {
-    let mut items = items.peekable();
-    if items.peek().is_some() {
-        items.fold(json.array(key), |json, item| json.item(item)).end_array();
-    }
-}
-
 pub fn write(mail: &Mail, options: &Options, json: &mut Json) {
     json.object("smtp").optional("helo", mail.helo.as_deref()).optional("mail_from", mail.sender.as_deref());
-    list(json, "rcpt_to", mail.recipients.iter().map(AsRef::as_ref));
+    json.list("rcpt_to", mail.recipients.iter().map(|text| &**text));
     json.end_object();
     mail.message().inspect(|message| write_email(message, options, json));
 }
 
 fn write_email(message: &Message, options: &Options, json: &mut Json) {
     let field = |json: &mut Json, name: &str, key: &str| match name {
-        "to" | "cc" | "bcc" => list(json, key, message.fields.first(name).into_iter().flat_map(addresses)),
-        "received" => list(json, key, message.fields.each(name)),
+        "to" | "cc" | "bcc" => _ = json.list(key, message.fields.first(name).into_iter().flat_map(addresses)),
+        "received" => _ = json.list(key, message.fields.each(name)),
         _ => _ = json.optional(key, message.fields.first(name)),
     };
     json.object("email");
     ["from", "to", "cc"].into_iter().for_each(|name| field(json, name, name));
     json.field("status", "PARSE_DONE");
-    list(json, "attachment", message.attachments.iter().map(AsRef::as_ref));
-    list(json, "url", message.urls.found.iter().rev().map(AsRef::as_ref));
+    json.list("attachment", message.attachments.iter().map(|text| &**text));
+    json.list("url", message.urls.found.iter().rev().map(|text| &**text));
     options.fields.iter().for_each(|(name, key)| field(json, name, key));
     let subject = message.fields.first("subject").filter(|_| options.hashes_subject).map(Md5::digest);
     json.optional("subject_md5", subject.as_deref().map(Hex));

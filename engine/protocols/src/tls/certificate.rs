@@ -1,8 +1,9 @@
 //! A peer's certificates (RFC 5280). The first one's fields are located when it arrives, and turned into text
 //! or hashed only when asked for. Keys and signatures are never read.
 
-use super::der::{self, Date, SEQUENCE};
+use super::der::{self, Date};
 use super::events::Event;
+use crate::ber::{self, SEQUENCE};
 use crate::cursor::{Cursor, Span};
 use crate::hex;
 use sha1::{Digest, Sha1};
@@ -84,17 +85,17 @@ impl Fields {
     fn read(mut certificate: Cursor<'_>, events: &mut Vec<Event>) -> Result<Self, Event> {
         let whole = certificate.span();
         let mut body = enter(&mut enter(&mut certificate)?)?;
-        if let Some(mut version) = der::tagged(&mut body, VERSION) {
-            der::tagged(&mut version, der::INTEGER).ok_or(Event::CertificateVersion)?;
+        if let Some(mut version) = ber::tagged(&mut body, VERSION) {
+            ber::tagged(&mut version, ber::INTEGER).ok_or(Event::CertificateVersion)?;
         }
-        let serial = der::tagged(&mut body, der::INTEGER).ok_or(Event::CertificateSerial)?;
-        der::tagged(&mut body, SEQUENCE).ok_or(Event::CertificateAlgorithm)?;
+        let serial = ber::tagged(&mut body, ber::INTEGER).ok_or(Event::CertificateSerial)?;
+        ber::tagged(&mut body, SEQUENCE).ok_or(Event::CertificateAlgorithm)?;
         let issuer = name(&mut body).ok_or(Event::CertificateIssuer)?;
-        let mut dates = der::tagged(&mut body, SEQUENCE).ok_or(Event::CertificateValidity)?;
+        let mut dates = ber::tagged(&mut body, SEQUENCE).ok_or(Event::CertificateValidity)?;
         let subject = name(&mut body).ok_or(Event::CertificateSubject)?;
 
         let validity =
-            [(); 2].map(|()| der::any(&mut dates).and_then(|(tag, text)| der::date(tag, text.rest())));
+            [(); 2].map(|()| ber::any(&mut dates).and_then(|(tag, text)| der::date(tag, text.rest())));
         if validity.contains(&None) {
             events.push(Event::CertificateDate);
         }
@@ -108,7 +109,7 @@ impl Fields {
 }
 
 fn enter<'a>(cursor: &mut Cursor<'a>) -> Result<Cursor<'a>, Event> {
-    match der::header(cursor) {
+    match ber::header(cursor) {
         Some((SEQUENCE, length)) => cursor.take(length).ok_or(Event::InvalidCertificate),
         Some(_) => Err(Event::InvalidCertificate),
         None => Err(Event::CertificateLength),
@@ -116,20 +117,20 @@ fn enter<'a>(cursor: &mut Cursor<'a>) -> Result<Cursor<'a>, Event> {
 }
 
 fn name<'a>(body: &mut Cursor<'a>) -> Option<Cursor<'a>> {
-    der::tagged(body, SEQUENCE).filter(|name| der::attributes(name.rest(), |_| {}).is_some())
+    ber::tagged(body, SEQUENCE).filter(|name| der::attributes(name.rest(), |_| {}).is_some())
 }
 
 /// Searches what follows the subject. Empty if there is no such extension; `None` if the way is malformed.
 fn find_alt_names(mut body: Cursor<'_>) -> Option<Span> {
     while !body.is_empty() {
-        let (EXTENSIONS, mut wrapper) = der::any(&mut body)? else { continue };
-        let mut extensions = der::tagged(&mut wrapper, SEQUENCE)?;
+        let (EXTENSIONS, mut wrapper) = ber::any(&mut body)? else { continue };
+        let mut extensions = ber::tagged(&mut wrapper, SEQUENCE)?;
         while !extensions.is_empty() {
-            let mut extension = der::tagged(&mut extensions, SEQUENCE)?;
-            if der::tagged(&mut extension, der::OID)?.rest() == SUBJECT_ALT_NAME {
-                let _critical = der::tagged(&mut extension, der::BOOLEAN);
-                let mut value = der::tagged(&mut extension, der::OCTET_STRING)?;
-                return der::tagged(&mut value, SEQUENCE).map(|names| names.span());
+            let mut extension = ber::tagged(&mut extensions, SEQUENCE)?;
+            if ber::tagged(&mut extension, ber::OID)?.rest() == SUBJECT_ALT_NAME {
+                let _critical = ber::tagged(&mut extension, ber::BOOLEAN);
+                let mut value = ber::tagged(&mut extension, ber::OCTET_STRING)?;
+                return ber::tagged(&mut value, SEQUENCE).map(|names| names.span());
             }
         }
     }
@@ -180,7 +181,7 @@ impl<'a> Certificate<'a> {
     /// The host names, URIs and addresses among the subject's other names (section 4.2.1.6).
     pub fn alt_names(self) -> impl Iterator<Item = Cow<'a, [u8]>> {
         let mut names = Cursor::new(self.fields.alt_names.of(self.list));
-        std::iter::from_fn(move || der::any(&mut names)).fuse().filter_map(|(tag, name)| match tag {
+        std::iter::from_fn(move || ber::any(&mut names)).fuse().filter_map(|(tag, name)| match tag {
             DNS_NAME | URI => Some(name.rest().into()),
             IP_ADDRESS => {
                 let v4 = <[u8; 4]>::try_from(name.rest()).map(IpAddr::from);

@@ -1,40 +1,11 @@
-//! As much of ASN.1's distinguished encoding (X.690) as certificates need, and the text of their values.
+//! The dates and names in certificates, and their text.
 
+use crate::ber::{BMP_STRING, GENERALIZED_TIME, OID, SEQUENCE, SET, UTC_TIME, any, dotted, tagged};
 use crate::cursor::Cursor;
 use linsang_base::json::hex_digits;
 
-pub const BOOLEAN: u8 = 1;
-pub const INTEGER: u8 = 2;
-pub const OCTET_STRING: u8 = 4;
-pub const OID: u8 = 6;
-pub const UTC_TIME: u8 = 23;
-pub const GENERALIZED_TIME: u8 = 24;
-pub const BMP_STRING: u8 = 30;
-pub const SEQUENCE: u8 = 0x30;
-pub const SET: u8 = 0x31;
-
 /// `2024-01-31T23:59:59`.
 pub type Date = [u8; 19];
-
-/// An element's tag and the length of its contents.
-pub fn header(cursor: &mut Cursor<'_>) -> Option<(u8, usize)> {
-    match (cursor.u8()?, usize::from(cursor.u8()?)) {
-        (tag, length @ ..=0x7f) => Some((tag, length)),
-        (tag, width @ 0x81..=0x84) => Some((tag, cursor.length(width - 0x80)?)),
-        _ => None,
-    }
-}
-
-/// The next element's tag and contents.
-pub fn any<'a>(cursor: &mut Cursor<'a>) -> Option<(u8, Cursor<'a>)> {
-    let (tag, length) = header(cursor)?;
-    Some((tag, cursor.take(length)?))
-}
-
-/// The next element's contents, if it has this tag. If it has another, it stays unread.
-pub fn tagged<'a>(cursor: &mut Cursor<'a>, tag: u8) -> Option<Cursor<'a>> {
-    (cursor.rest().first() == Some(&tag)).then(|| any(cursor))?.map(|element| element.1)
-}
 
 /// RFC 5280, section 4.1.2.5, and the older form without seconds.
 pub fn date(tag: u8, text: &[u8]) -> Option<Date> {
@@ -91,7 +62,7 @@ pub fn name_text(name: &[u8]) -> Vec<u8> {
         }
         match attribute_name(oid) {
             Some(name) => text.extend_from_slice(name.as_bytes()),
-            None => dotted(oid, &mut text),
+            None => text.extend_from_slice(format!("OID({})", dotted(oid)).as_bytes()),
         }
         text.push(b'=');
         match tag {
@@ -146,20 +117,4 @@ fn attribute_name(oid: &[u8]) -> Option<&'static str> {
         b"\x2b\x06\x01\x04\x01\x82\x37\x3c\x02\x01\x03" => "msJurisdictionCountry",
         _ => return None,
     })
-}
-
-/// Appends `OID(2.5.4.97)`. The first two numbers share an encoded one (section 8.19.4).
-fn dotted(oid: &[u8], text: &mut Vec<u8>) {
-    text.extend_from_slice(b"OID(");
-    for (at, encoded) in oid.split_inclusive(|byte| byte & 0x80 == 0).enumerate() {
-        let mut number = encoded.iter().fold(0u64, |number, byte| number << 7 | u64::from(byte & 0x7f));
-        if at == 0 {
-            let root = (number / 40).min(2);
-            text.push(b'0' + root as u8);
-            number -= root * 40;
-        }
-        text.push(b'.');
-        text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-    }
-    text.push(b')');
 }

@@ -1,4 +1,5 @@
 /** Reading the records on a flow's timeline. An uploaded log may hold anything under any key. */
+import { summarise } from "@/eve/eventTypes";
 import { valuesAt, type EveRecord } from "@/eve/record";
 import { formatBytes } from "@/format/numbers";
 import { formatDuration } from "@/format/time";
@@ -22,7 +23,6 @@ const LINES = new Map<string, (at: Read) => [title: string, ...details: string[]
   tls: (at) => [at("tls.sni") || "No server name", at("tls.version"), at("tls.subject"), at("tls.ja4")],
   ssh: (at) => [at("ssh.client.software_version"), at("ssh.server.software_version")],
   smtp: (at) => [at("smtp.mail_from") ? `${at("smtp.mail_from")} → ${at("smtp.rcpt_to")}` : `HELO ${at("smtp.helo")}`, at("email.subject"), at("email.attachment")],
-  pop3: (at) => [at("pop3.request.command") || "Greeting", at("pop3.response.status"), at("pop3.response.header")],
   fileinfo: (at) => [at("fileinfo.filename"), size(at("fileinfo.size"))],
   anomaly: (at) => [at("anomaly.event"), at("anomaly.type")],
   flow: (at) => ["End of the flow", at("flow.state"), at("flow.reason") && `logged at ${at("flow.reason")}`],
@@ -31,7 +31,10 @@ const LINES = new Map<string, (at: Read) => [title: string, ...details: string[]
 export function describe(record: EveRecord): { title: string; details: string } {
   const at: Read = (field) => shownAt(record, field);
   const [title = "", ...details] = LINES.get(at("event_type"))?.(at) ?? [];
-  return { title: title.trim() || at("event_type"), details: details.filter(Boolean).join(" · ") };
+  return {
+    title: title.trim() || visible(summarise(record)) || at("event_type"),
+    details: details.filter(Boolean).join(" · "),
+  };
 }
 
 /** "+250 ms" after the flow's start, or "−8 ms" before it. */

@@ -1,0 +1,102 @@
+//! A message's start line and fields (RFC 3261, section 7).
+
+use super::sdp::Description;
+use crate::cursor::Span;
+use memchr::{memchr, memchr_iter};
+
+/// A field's name, and its compact form if it has one.
+pub type Name = (&'static str, &'static str);
+
+pub const CONTENT_LENGTH: Name = ("content-length", "l");
+pub const CONTENT_TYPE: Name = ("content-type", "c");
+
+pub struct Head {
+    bytes: Box<[u8]>,
+    pub is_request: bool,
+    line: Span,
+    /// Method, URI and version; or version, code and reason.
+    words: [Span; 3],
+    fields: Vec<(Span, Span)>,
+}
+
+/// A message that can't be read has no head, and is there to carry its event.
+#[derive(Default)]
+pub struct Sent {
+    pub head: Option<Head>,
+    pub description: Option<Description>,
+}
+
+impl Sent {
+    pub fn new(head: Head, body: &[u8]) -> Self {
+        let describes =
+            head.values(CONTENT_TYPE).any(|kind| kind.to_ascii_lowercase().starts_with(b"application/sdp"));
+        Self { description: describes.then(|| Description::read(body)).flatten(), head: Some(head) }
+    }
+}
+
+/// After the blank line.
+pub fn end_of_head(bytes: &[u8]) -> Option<usize> {
+    memchr_iter(b'\n', bytes).find_map(|at| match bytes[at + 1..] {
+        [b'\n', ..] => Some(at + 2),
+        [b'\r', b'\n', ..] => Some(at + 3),
+        _ => None,
+    })
+}
+
+/// Where the text between two offsets lies, without the white space around it.
+fn trimmed(bytes: &[u8], start: usize, end: usize) -> Span {
+    let start = end - bytes[start..end].trim_ascii_start().len();
+    Span::new(start, start + bytes[start..end].trim_ascii_end().len())
+}
+
+impl Head {
+    pub fn read(bytes: &[u8]) -> Option<Self> {
+        // A line that starts with white space goes on with the one before.
+        let is_last = |&at: &usize| !matches!(bytes.get(at + 1), Some(b' ' | b'\t'));
+        let mut ends = memchr_iter(b'\n', bytes).filter(is_last).chain([bytes.len()]);
+        let mut start = ends.next()?;
+        let line = trimmed(bytes, 0, start);
+        let (text, mut fields) = (line.of(bytes), Vec::new());
+        let first = memchr(b' ', text)?;
+        let second = memchr(b' ', &text[first + 1..]).map_or(text.len(), |at| first + 1 + at);
+        let words =
+            [(0, first), (first, second), (second, text.len())].map(|(from, to)| trimmed(bytes, from, to));
+        let is_version =
+            |word: Span| word.of(bytes).get(..4).is_some_and(|name| name.eq_ignore_ascii_case(b"SIP/"));
+        for end in ends {
+            let colon = memchr(b':', &bytes[start..end]).map(|at| start + at);
+            fields.extend(colon.map(|colon| (trimmed(bytes, start, colon), trimmed(bytes, colon + 1, end))));
+            start = end;
+        }
+        let is_request = !is_version(words[0]);
+        (!is_request || is_version(words[2])).then(|| Self {
+            bytes: bytes.into(),
+            is_request,
+            line,
+            words,
+            fields,
+        })
+    }
+
+    pub fn line(&self) -> &[u8] {
+        self.line.of(&self.bytes)
+    }
+
+    pub fn word(&self, position: usize) -> &[u8] {
+        self.words[position].of(&self.bytes)
+    }
+
+    pub fn values(&self, (long, compact): Name) -> impl Iterator<Item = &[u8]> {
+        let is = move |name: &[u8]| {
+            !name.is_empty() && [long, compact].iter().any(|form| name.eq_ignore_ascii_case(form.as_bytes()))
+        };
+        self.fields
+            .iter()
+            .filter(move |field| is(field.0.of(&self.bytes)))
+            .map(|field| field.1.of(&self.bytes))
+    }
+
+    pub fn body_length(&self) -> Option<usize> {
+        str::from_utf8(self.values(CONTENT_LENGTH).next()?).ok()?.parse().ok()
+    }
+}
