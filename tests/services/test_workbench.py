@@ -1,4 +1,4 @@
-"""The workbench on a real sensor's packets."""
+"""The workbench on a real sensor's packets, with each store."""
 
 from contextlib import closing
 from datetime import UTC, datetime
@@ -17,8 +17,8 @@ MENDED = RULE.replace('"/gate"', '"/gate"; nocase')
 
 
 @pytest.fixture
-def sensor(bed):
-    with closing(Standalone(bed)) as sensor:
+def sensor(bed, store_flags):
+    with closing(Standalone(bed, *store_flags)) as sensor:
         sensor.wait_for("running")
         yield sensor
 
