@@ -1,5 +1,6 @@
 """The engine as a live sensor, on real packet sockets."""
 
+import json
 import os
 import pwd
 import signal
@@ -269,3 +270,27 @@ def test_a_sensor_that_cannot_start_says_why(bed, arguments, words):
     sensor = bed.sensor(PING, *arguments, wait=False)
     assert sensor.process.wait(60) == 1
     assert words in sensor.told("error")[0]["message"]
+
+
+def test_suppressions_change_while_rules_are_loading_and_a_bad_list_changes_nothing(bed):
+    def reload(*suppressions):
+        listed.write_text(json.dumps({"format": 1, "suppressions": suppressions}))
+        return sensor.command("reload-suppressions")["return"]
+
+    listed = bed.folder / "suppressions.json"
+    listed.write_text('{"format": 1, "suppressions": []}')
+    sensor = bed.sensor(PING, "-i", "rx0", "--set", f"linsang.suppressions={listed}")
+    # The reload lasts for as long as this pipe is open.
+    sensor.rules.unlink()
+    os.mkfifo(sensor.rules)
+    sensor.process.send_signal(signal.SIGUSR2)
+    with sensor.rules.open("w") as rules:
+        assert reload({"id": 1, "expires": 1}, {"id": 2, "sid": 1}) == "OK"
+        assert reload({"id": 3, "source": ["nowhere"]}) == "NOK"
+        rules.write(PING)
+    sensor.wait_for("reloaded")
+    bed.send(datagrams(3))
+    sensor.wait_for_packets(3)
+    assert sensor.command("rule-stats")["message"]["suppressions"]["hits"] == {"1": 0, "2": 3}
+    sensor.stop()
+    assert sensor.sids() == []

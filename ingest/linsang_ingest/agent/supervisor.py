@@ -137,8 +137,10 @@ class Supervisor:
                 case dict():
                     self._hear(message)
             now = time.monotonic()
+            if started:
+                self.suppressing.keep_up(engine)
             if self._loading:
-                answered = now  # It answers nothing while it compiles.
+                answered = now  # It gives no counters while it compiles.
             elif started and not reason and now - asked >= _COUNT_SECONDS:
                 asked = now
                 if self._count(engine):
@@ -151,7 +153,6 @@ class Supervisor:
                 elif now - answered > _SLOW_SECONDS:
                     self._health.complain(Trouble.ENGINE, "The engine does not answer.")
             elif started:
-                self.suppressing.keep_up(engine)
                 self._reload_if_due(engine)
         return None
 

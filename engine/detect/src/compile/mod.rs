@@ -18,6 +18,7 @@ use linsang_app::{Needs, ProtocolId, Registry};
 use linsang_base::PerDirection;
 use linsang_matcher::{Compiler, LiteralSet};
 use scanner::LiteralLists;
+use std::sync::Arc;
 
 /// Which rules go without the index, and are tried on everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,7 +143,7 @@ impl RuleSet {
         &self.scope.stats
     }
 
-    pub fn suppressions(&self) -> &Suppressions {
+    pub fn suppressions(&self) -> &Arc<Suppressions> {
         &self.scope.suppressions
     }
 

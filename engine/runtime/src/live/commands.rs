@@ -1,7 +1,7 @@
 //! What the control socket's commands do. Those that Suricata has too answer as it does.
 
 use super::Sensor;
-use super::control::Answer;
+use super::control::{Answer, RELOAD_SUPPRESSIONS};
 use linsang_base::counters::Counter;
 use linsang_base::json::Json;
 use linsang_base::time::Clock;
@@ -12,9 +12,8 @@ type Command = fn(&mut Sensor<'_>, &Value) -> Answer;
 
 const RELOAD: Command = |sensor, _| sensor.reload().map(|()| "done".into());
 const LIST: Command = |_, _| {
-    Ok(
-        json!({"count": COMMANDS.len(), "commands": COMMANDS.iter().map(|command| command.0).collect::<Vec<_>>()}),
-    )
+    let names: Vec<_> = COMMANDS.iter().map(|command| command.0).chain([RELOAD_SUPPRESSIONS]).collect();
+    Ok(json!({"count": names.len(), "commands": names}))
 };
 
 static COMMANDS: &[(&str, Command)] = &[
@@ -49,10 +48,6 @@ static COMMANDS: &[(&str, Command)] = &[
         Ok(
             json!([{"id": 0, "rules_loaded": counts.loaded, "rules_failed": counts.failed, "rules_skipped": counts.skipped}]),
         )
-    }),
-    ("reload-suppressions", |sensor, _| {
-        let path = sensor.host.setting("linsang.suppressions").ok_or("linsang.suppressions is not set")?;
-        sensor.rules.suppressions().load(path.as_ref()).map(|()| "done".into())
     }),
     ("rule-stats", |sensor, _| {
         let mut answer = object(|json| sensor.rules.stats().write(json))?;

@@ -1,7 +1,8 @@
 //! The control socket, which speaks `suricatasc`'s protocol: a version, then commands, each a JSON object.
 //!
-//! Its threads only read and write. Commands are carried out by the sensor's own thread, one at a time.
+//! Commands are carried out by the sensor's own thread, one at a time, but for one that must not wait for it.
 
+use linsang_detect::Suppressions;
 use serde_json::{Value, json};
 use std::fs::{self, Permissions};
 use std::io::{self, BufReader, Read, Write};
@@ -22,11 +23,36 @@ pub struct Request {
     pub answer: Sender<Answer>,
 }
 
+/// Where commands go.
+pub struct Desk {
+    pub requests: Sender<Request>,
+    /// Read here and now, even while rules compile.
+    pub suppressions: (Arc<Suppressions>, Option<PathBuf>),
+}
+
+pub const RELOAD_SUPPRESSIONS: &str = "reload-suppressions";
+
+impl Desk {
+    fn answer(&self, command: &str, arguments: &Value) -> Option<Answer> {
+        match &self.suppressions {
+            _ if command != RELOAD_SUPPRESSIONS => {
+                let (answer, answered) = channel();
+                self.requests
+                    .send(Request { command: command.into(), arguments: arguments.clone(), answer })
+                    .ok()?;
+                answered.recv().ok()
+            }
+            (list, Some(path)) => Some(list.load(path).map(|()| "done".into())),
+            (_, None) => Some(Err("linsang.suppressions is not set".into())),
+        }
+    }
+}
+
 /// Takes the socket's file away when dropped.
 pub struct ControlSocket(PathBuf);
 
 impl ControlSocket {
-    pub fn listen(path: &Path, requests: Sender<Request>) -> io::Result<Self> {
+    pub fn listen(path: &Path, desk: Desk) -> io::Result<Self> {
         // A socket that nobody answers on is what a killed sensor left behind.
         if fs::symlink_metadata(path).is_ok_and(|file| file.file_type().is_socket())
             && UnixStream::connect(path).is_err()
@@ -36,13 +62,11 @@ impl ControlSocket {
         let listener = UnixListener::bind(path)?;
         let socket = Self(path.to_owned());
         fs::set_permissions(path, Permissions::from_mode(0o660))?;
-        let requests = Arc::new(requests);
+        let desk = Arc::new(desk);
         std::thread::Builder::new().name("control".into()).spawn(move || {
-            for client in
-                listener.incoming().flatten().filter(|_| Arc::strong_count(&requests) <= MOST_CLIENTS)
-            {
-                let requests = requests.clone();
-                std::thread::spawn(move || converse(&client, &requests));
+            for client in listener.incoming().flatten().filter(|_| Arc::strong_count(&desk) <= MOST_CLIENTS) {
+                let desk = desk.clone();
+                std::thread::spawn(move || converse(&client, &desk));
             }
         })?;
         Ok(socket)
@@ -56,7 +80,7 @@ impl Drop for ControlSocket {
 }
 
 /// Ends at the first thing that is not JSON, or that can't be written.
-fn converse(mut client: &UnixStream, requests: &Sender<Request>) -> Option<()> {
+fn converse(mut client: &UnixStream, desk: &Desk) -> Option<()> {
     let mut reader = BufReader::new(client);
     let mut read = || {
         serde_json::Deserializer::from_reader((&mut reader).take(LONGEST_COMMAND))
@@ -70,12 +94,12 @@ fn converse(mut client: &UnixStream, requests: &Sender<Request>) -> Option<()> {
     }
     write(json!({"return": "OK"}))?;
     loop {
-        let (message, (answer, answered)) = (read()?, channel());
-        let command = message["command"].as_str().unwrap_or_default().to_owned();
-        requests.send(Request { command, arguments: message["arguments"].clone(), answer }).ok()?;
-        write(match answered.recv().ok()? {
-            Ok(message) => json!({"return": "OK", "message": message}),
-            Err(message) => json!({"return": "NOK", "message": message}),
-        })?;
+        let message = read()?;
+        write(
+            match desk.answer(message["command"].as_str().unwrap_or_default(), &message["arguments"])? {
+                Ok(message) => json!({"return": "OK", "message": message}),
+                Err(message) => json!({"return": "NOK", "message": message}),
+            },
+        )?;
     }
 }

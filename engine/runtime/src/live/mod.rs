@@ -12,7 +12,7 @@ pub use settings::LiveSettings;
 
 use crate::{Engine, RunError, Summary, Warning};
 use books::{Books, Watched};
-use control::{ControlSocket, Request};
+use control::{ControlSocket, Desk, Request};
 use linsang_base::time::Timestamp;
 use linsang_capture::{AfPacket, Interface};
 use linsang_detect::{Handover, RuleSet};
@@ -86,7 +86,9 @@ impl Live {
     ) -> Result<(Summary, Arc<RuleSet>), RunError> {
         let (send, requests) = channel();
         let listen = |path| {
-            ControlSocket::listen(path, send.clone())
+            let suppressions =
+                (rules.suppressions().clone(), host.setting("linsang.suppressions").map(Into::into));
+            ControlSocket::listen(path, Desk { requests: send.clone(), suppressions })
                 .map_err(|error| RunError::System("the control socket can't be made", error))
         };
         let _socket = self.settings.control_socket.as_deref().map(listen).transpose()?;

@@ -51,7 +51,7 @@ class Matches:
 
     def _entry(self, key: tuple[str, bytes]) -> _Known:
         with self._lock:
-            known = self._known[key] = self._known.pop(key, None) or _Known()
+            known = self._known[key] = self._known.pop(key, _Known())
             rows = sum(len(each.bits) for each in self._known.values())
             while len(self._known) > _MOST_FILTERS or (rows > _MOST_ROWS and len(self._known) > 1):
                 rows -= len(self._known.pop(next(iter(self._known))).bits)
