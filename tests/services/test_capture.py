@@ -160,6 +160,8 @@ def test_a_bad_rule_set_leaves_the_old_one_running(bed, spoil):
 def test_the_control_socket_answers_every_command_that_it_lists(bed):
     bed.add_pair(1)
     listed = ["--set", "af-packet.0.interface=rx0", "--set", "af-packet.1.interface=rx1"]
+    (bed.folder / "none.json").write_text('{"format": 1, "suppressions": []}')
+    listed += ["--set", f"linsang.suppressions={bed.folder / 'none.json'}"]
     sensor = bed.sensor(PING, "--af-packet", *listed)
     bed.send(datagrams(2))
     bed.send(datagrams(3), "tx1")

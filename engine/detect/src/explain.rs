@@ -106,8 +106,8 @@ pub struct Explainer {
     passes: HashMap<u64, u32>,
     /// Of the present try.
     held: Vec<Origin>,
-    /// The last buffer in which all was found.
-    found: Option<Excerpt>,
+    /// The last buffer in which all was found, and its flow.
+    found: Option<(u64, Excerpt)>,
 }
 
 fn flow_id(facts: &Facts<'_>) -> u64 {
@@ -151,6 +151,10 @@ impl Explainer {
             self.floor = kept.last().map_or(self.floor, |last| (last.1.nearness.0, last.1.nearness.1 + 1));
             self.flows = kept.into_iter().collect();
         }
+    }
+
+    fn take_found(&mut self, facts: &Facts<'_>) -> Option<Excerpt> {
+        self.found.take_if(|found| found.0 == flow_id(facts)).map(|found| found.1)
     }
 
     fn nearest_first(&mut self) -> Vec<(u64, Nearest)> {
@@ -225,7 +229,7 @@ impl Tracer for Explainer {
 
     fn searched(&mut self, rule: &Meta, facts: &Facts<'_>, searched: Searched<'_>, miss: Option<Miss>) {
         if miss.is_none() {
-            self.found = Some(Excerpt::new(&searched, None));
+            self.found = Some((flow_id(facts), Excerpt::new(&searched, None)));
             return;
         }
         let resembles = searched.lacking.and_then(|content| resemblance(content, searched.bytes));
@@ -234,12 +238,12 @@ impl Tracer for Explainer {
     }
 
     fn missed(&mut self, rule: &Meta, facts: &Facts<'_>, miss: Miss) {
-        let found = if miss.passed == Miss::WITHHELD { self.found.take() } else { None };
+        let found = if miss.passed == Miss::WITHHELD { self.take_found(facts) } else { None };
         self.keep((rule, facts), Some(miss), 0, || found);
     }
 
     fn alerted(&mut self, rule: &Meta, facts: &Facts<'_>) {
-        let found = self.found.take();
+        let found = self.take_found(facts);
         self.keep((rule, facts), None, 0, || found);
     }
 }
