@@ -87,7 +87,7 @@ def test_a_search_is_grouped_exported_and_saved(client, linsang, tmp_path):
     exported = [json.loads(line) for line in file.read_text().splitlines()]
     assert exported == list(client.search("http.url:/a", investigation=id))
     client.export(file, "-http.url:/a", format="csv", columns=["http.url"], investigation=id)
-    assert file.read_text("utf-8-sig").splitlines() == ['"http.url"', "\"'=b\""]
+    assert file.read_text("utf-8-sig").splitlines() == ['"http.url"', '"\'=b"']
 
     saved = client.save_search("Pages", "http.url:*", ["http.url"])
     assert (client.saved_searches(), saved.columns) == ([saved], ["http.url"])
