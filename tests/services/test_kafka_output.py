@@ -1,6 +1,7 @@
 """The engine's Kafka output and its spool, against a real broker."""
 
 import json
+import os
 import signal
 import subprocess
 from collections import Counter
@@ -116,6 +117,15 @@ def secured(kafka):
     }
 
 
+@pytest.fixture
+def slow_exit(tmp_path):
+    """An environment in which threads go on for a second after the exit handlers, as under load."""
+    source = b"#include <unistd.h>\n__attribute__((destructor)) void linger(void) { sleep(1); }"
+    library = tmp_path / "linger.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, "-xc", "-"], input=source, check=True)
+    return os.environ | {"LD_PRELOAD": str(library)}
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -123,13 +133,15 @@ def secured(kafka):
         ({"kafka.tls.ca": "/etc/ssl/certs"}, "certificate verify failed"),
     ],
 )
-def test_a_sensor_says_why_its_records_wait(kafka, tmp_path, eventually, change, cause):
+def test_a_sensor_says_why_its_records_wait(kafka, tmp_path, eventually, slow_exit, change, cause):
     # The filter lets no packet in.
     command = [Settings.engine.absolute(), "-i", "lo", "--disable-detection", "less 1"]
     command += ["--report", "report"]
-    for key, value in ({"filetype": "kafka"} | secured(kafka) | change).items():
+    command += ["--set", "unix-command.enabled=no"]
+    eager = {"filetype": "kafka", "kafka.properties.reconnect.backoff.max.ms": 100}
+    for key, value in (eager | secured(kafka) | change).items():
         command += ["--set", f"{LOG}.{key}={value}"]
-    with subprocess.Popen([*command, "--set", "unix-command.enabled=no"], cwd=tmp_path) as process:
+    with subprocess.Popen(command, cwd=tmp_path, env=slow_exit) as process:
         try:
             eventually(lambda: warnings(tmp_path))
         finally:

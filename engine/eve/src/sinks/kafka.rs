@@ -25,6 +25,8 @@ pub struct Broker {
 
 impl Broker {
     pub fn new(section: &Node) -> Result<Self> {
+        // Started this way, OpenSSL does not free its state at exit, under threads that may still be using it.
+        openssl_sys::init();
         let (tls, sasl) = (section.at("tls"), section.at("sasl"));
         let brokers = section.at("brokers").texts().join(",");
         let encrypted = tls.at("enabled").flag(tls.at("ca").exists() || tls.at("certificate").exists())?;
