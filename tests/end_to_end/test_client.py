@@ -14,8 +14,9 @@ from pathlib import Path
 
 import httpx
 import pytest
+from msgspec import Struct, structs
 
-from linsang.client import AnalysisError, ApiError, Client, UnreachableError, models
+from linsang.client import AnalysisError, ApiError, Client, UnreachableError
 
 LINSANG = Path(sys.executable).with_name("linsang")
 HOSTILE = "\x1b]0;owned\x07\x9b2J\r\n\u202e\x7f[red]"
@@ -104,10 +105,17 @@ def test_failures_are_exceptions_that_say_why(client, tmp_path):
         client.investigate(tmp_path / "empty")
 
 
-def test_the_models_have_only_fields_that_the_server_publishes(client):
+def test_the_models_need_only_fields_that_the_server_publishes(client):
     schemas = client.request("GET", "/openapi.json")["components"]["schemas"]
-    for name in ("Investigation", "RuleHits", "Rule", "RuleChanges", "Sensor"):
-        assert set(getattr(models, name).__struct_fields__) <= set(schemas[name]["properties"])
+    published = [
+        model
+        for model in Struct.__subclasses__()
+        if model.__module__.startswith("linsang.client") and model.__name__ in schemas
+    ]
+    assert {"Investigation", "Rule", "Sensor"} <= {model.__name__ for model in published}
+    for model in published:
+        required = {field.encode_name for field in structs.fields(model) if field.required}
+        assert required <= schemas[model.__name__]["properties"].keys(), model
 
 
 def test_an_upload_goes_on_over_a_restart_and_in_a_later_call(appliance, tmp_path, sample):

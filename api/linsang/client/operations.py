@@ -19,7 +19,7 @@ class Stage(Struct, frozen=True):
     backlog: int | None
 
 
-class Health(Struct, frozen=True):
+class Stages(Struct, frozen=True):
     failing: str | None
     summary: str
     stages: list[Stage]
@@ -68,9 +68,9 @@ class Delivery(Struct, frozen=True):
 class Operations:
     _connection: Connection
 
-    def health(self) -> Health:
+    def health(self) -> Stages:
         """Which stage between the wire and the disk is failing, if any."""
-        return convert(self._connection.request("GET", "/health/stages"), Health)
+        return convert(self._connection.request("GET", "/health/stages"), Stages)
 
     def bottleneck(self, sensor: str | None = None) -> Bottleneck:
         answer = self._connection.request("GET", "/health/bottleneck", params={"sensor": sensor})

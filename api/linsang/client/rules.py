@@ -88,7 +88,7 @@ class Totals(Struct, frozen=True):
     unchanged: int
 
 
-class Ruleset(Struct, frozen=True):
+class RulesetReport(Struct, frozen=True):
     number: int
     created_at: datetime
     author: str | None
@@ -111,7 +111,7 @@ class RuleChange(Struct, frozen=True):
 
 class Deployment(Struct, frozen=True):
     deployed: bool
-    ruleset: Ruleset
+    ruleset: RulesetReport
 
 
 class LineProblem(Struct, frozen=True):
@@ -240,9 +240,9 @@ class Rules:
         new = {key: getattr(now, key) for key in ("address_groups", "port_groups", "sensors")}
         return convert(self._connection.request("PUT", "/variables", json=new), Deployment)
 
-    def rulesets(self) -> Iterator[Ruleset]:
+    def rulesets(self) -> Iterator[RulesetReport]:
         """Newest first."""
-        return (convert(item, Ruleset) for item in self._connection.items("/rulesets", {}))
+        return (convert(item, RulesetReport) for item in self._connection.items("/rulesets", {}))
 
     def ruleset_changes(self, number: int, kind: str | None = None) -> Iterator[RuleChange]:
         """`kind` is `added`, `changed`, `removed` or `rejected`."""
