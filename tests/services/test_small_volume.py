@@ -53,20 +53,22 @@ def test_the_oldest_goes_and_escalated_evidence_stays(
         eventually(lambda: has_stored_up_to(max(numbers)))
         return removed("events") and removed("events") + removed("packets") > room
 
+    def keeps_first_packet():
+        kept = sensor.api.get(f"/flows/{flow}/packets")
+        assert kept.status_code in (200, 404)
+        return b"=first" in kept.content
+
     cause, room = ("budget", BUDGET) if store_flags else ("disk", VOLUME)
     traffic = Traffic(bed, sensor)
     traffic.ping(1, lambda: b"=first")
     [group] = eventually(client.alerts)
     flow = next(client.search("sid:1"))["flow_id"]
-    eventually(lambda: b"=first" in sensor.api.get(f"/flows/{flow}/packets").content)
+    eventually(keeps_first_packet)
     client.triage("escalate", group)
 
-    eventually(overfill)
+    # Packets can go only once their segment has ended, which may take more traffic than events do.
+    eventually(lambda: overfill() and not keeps_first_packet())
     assert found(0) == 0
-    # Retention removes packets, unless the engine has found the disk nearly full first.
-    kept = sensor.api.get(f"/flows/{flow}/packets")
-    assert kept.status_code in (200, 404)
-    assert b"=first" not in kept.content
     evidence = client.alert_group(group, state="escalated").evidence
     assert [alert["payload_printable"] for alert in evidence.alerts] == ["ping 0 =first"]
     assert b"=first" in client.request("GET", f"/alerts/evidence/{evidence.id}/packets")
