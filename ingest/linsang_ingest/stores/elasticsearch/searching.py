@@ -3,11 +3,12 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
 
 from linsang_ingest.stores import StoreError
 from linsang_ingest.stores.cancellation import CURRENT, interruptible
-from linsang_ingest.stores.elasticsearch.cluster import BusyError, Cluster
+from linsang_ingest.stores.elasticsearch.cluster import BusyError, Cluster, RefusedError
 
 _PAUSES_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.6)
 _BUCKETS_AT_ONCE = 10_000
@@ -29,10 +30,15 @@ def _cancel(cluster: Cluster, caller: str) -> None:
 
 def _search(cluster: Cluster, target: str, body: object) -> Any:
     whole = {"ignore_unavailable": "true", "allow_partial_search_results": "false"}
-    # A search fails for the moment in which a new index has no shard yet.
+    # A search fails while a new index has no shard yet, and if an index is removed under it.
     for pause in _PAUSES_SECONDS:
-        with suppress(BusyError):
+        try:
             return cluster.request("POST", f"/{target}/_search", body, **whole)
+        except BusyError:
+            pass
+        except RefusedError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                raise
         time.sleep(pause)
     return cluster.request("POST", f"/{target}/_search", body, **whole)
 
