@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from linsang.client.errors import ApiError
+
 from ..browser.console import detail, rows, section
 from .appliance import Standalone
 from .ledger import metrics
@@ -39,13 +41,26 @@ def test_the_oldest_goes_and_escalated_evidence_stays(
     def removed(kind):
         return metrics(sensor.api)["storage_removed_bytes_total", kind, cause]
 
+    def patiently(read):
+        """A search that meets a write which has found no room fails too, and says so."""
+
+        def attempt():
+            try:
+                return [read()]
+            except ApiError as error:
+                if "No space left on device" not in error.detail:
+                    raise
+                return None
+
+        return eventually(attempt)[0]
+
     def found(number):
-        return client.count(f"payload_printable:ping?{number}?=*")
+        return patiently(lambda: client.count(f"payload_printable:ping?{number}?=*"))
 
     def has_stored_up_to(number):
         # The segment that is being written may be the one to go, so a later event will do.
         traffic.ping(1)
-        latest = client.search("sid:1", limit=1)
+        latest = patiently(lambda: list(client.search("sid:1", limit=1)))
         return any(int(alert["payload_printable"].split()[1]) >= number for alert in latest)
 
     def overfill():
@@ -54,9 +69,12 @@ def test_the_oldest_goes_and_escalated_evidence_stays(
         return removed("events") and removed("events") + removed("packets") > room
 
     def keeps_first_packet():
-        kept = sensor.api.get(f"/flows/{flow}/packets")
-        assert kept.status_code in (200, 404)
-        return b"=first" in kept.content
+        try:
+            return b"=first" in patiently(lambda: client.request("GET", f"/flows/{flow}/packets"))
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return False
 
     cause, room = ("budget", BUDGET) if store_flags else ("disk", VOLUME)
     traffic = Traffic(bed, sensor)
@@ -91,13 +109,18 @@ def test_the_oldest_goes_and_escalated_evidence_stays(
     expect(section(page, "Storage")).to_contain_text(why)
     page.goto("about:blank")
 
-    # Something else takes every last byte, again and again.
+    # Something else takes every last byte, again and again. By then the ledger has counted all.
+    traffic.balance()
+    log = sensor.server.log
     filler = bed.folder / "data/x"
     bed.run("sh", "-c", f"timeout 4 sh -c 'while :; do cat /dev/zero; done' >{filler} 2>&-; :")
     bed.run("rm", filler)
+    filled = len(sensor.server.log)
     overfill()
     packets, events = traffic.balance()
     assert packets["dropped"] == 0
-    # On Elasticsearch, what arrives as its index is removed is counted as lost.
-    assert events["stored"] + (events["lost"] if store_flags else 0) >= traffic.pings
-    assert store_flags or events["lost"] == 0
+    assert events["stored"] + events["lost"] >= traffic.pings
+    # Counted as lost: what arrives as Elasticsearch removes its index, and what has to be removed
+    # while the traffic itself has left the ledger no room to count it.
+    uncounted = "may take removed events for lost" in log + sensor.server.log[filled:]
+    assert events["lost"] == 0 or store_flags or uncounted
