@@ -17,7 +17,7 @@ struct Pipe {
     passed: u64,
 }
 
-/// One flow. Its transactions are never pruned, so a transaction's position is its id.
+/// One flow. Its transactions are not pruned, so until [`Conversation::forget`] a transaction's position is its id.
 pub struct Conversation {
     entry: &'static Entry,
     session: Box<dyn Session>,
@@ -132,6 +132,16 @@ impl Conversation {
         self
     }
 
+    /// Takes the transactions from under the parser, as the engine does when it lacks room. Those with files stay.
+    pub fn forget(&mut self) -> &mut Self {
+        for position in 0..self.session.live() {
+            let slot = self.session.transaction_mut(position).slot_mut();
+            (slot.logged, slot.changed) = (true, PerDirection::default());
+        }
+        self.session.shed();
+        self
+    }
+
     pub fn close(&mut self) -> &mut Self {
         for direction in Direction::BOTH {
             let rest = std::mem::take(&mut self.pipes[direction].waiting);
@@ -226,7 +236,8 @@ impl Conversation {
 }
 
 /// Asserts that a TCP exchange reads the same wherever a message is cut in two, and byte by byte. Also runs
-/// it with a gap and with an early end at each of those places, where only a panic is a failure.
+/// it with a gap, an early end and the loss of its transactions at each of those places, where only a panic or a
+/// hang is a failure.
 pub fn assert_robust<P: Protocol>(yaml: &str, messages: &[(Direction, &[u8])]) {
     type Send<'a> = &'a dyn Fn(&mut Conversation, usize, Direction, &[u8]);
     let run = |send: Send<'_>| {
@@ -256,6 +267,10 @@ pub fn assert_robust<P: Protocol>(yaml: &str, messages: &[(Direction, &[u8])]) {
             let (head, tail) = bytes.split_at(cut_in(at, bytes));
             let lost = tail.len().min(3);
             flow.send(direction, head).lose(direction, lost as u64).send(direction, &tail[lost..]);
+        });
+        run(&|flow, at, direction, bytes| {
+            let (head, tail) = bytes.split_at(cut_in(at, bytes));
+            flow.send(direction, head).forget().send(direction, tail);
         });
         run(&|flow, at, direction, bytes| {
             if at <= message {

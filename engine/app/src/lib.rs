@@ -11,6 +11,7 @@ pub mod file;
 mod frame;
 mod keyword;
 pub mod kit;
+pub mod omissions;
 pub mod pool;
 mod protocol;
 mod registry;

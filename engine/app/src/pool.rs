@@ -1,4 +1,4 @@
-//! One cap on the bodies, files and inflated messages that all flows hold for rules.
+//! One cap on the transactions, bodies, files and inflated messages that all flows hold for rules.
 //!
 //! Each has a limit of its own, but a hundred compressed bytes can reach it, and a flow may hold thousands.
 
@@ -28,7 +28,7 @@ pub fn refusals() -> u64 {
     REFUSALS.load(Relaxed)
 }
 
-/// One holder's part. It shrinks only when it is emptied or dropped.
+/// One holder's part.
 #[derive(Debug, Default)]
 pub struct Share {
     units: u32,
@@ -47,6 +47,19 @@ impl Share {
         bytes.min(self.size())
     }
 
+    /// For a holder whose size goes up and down, and that makes room when it is refused.
+    #[inline]
+    pub fn resize(&mut self, bytes: usize) {
+        self.is_refused = false;
+        if bytes > self.size() {
+            self.grow(bytes - self.size());
+        } else if self.units > 0 {
+            let spare = ((self.size() - bytes) / UNIT).min(self.units as usize);
+            self.units -= spare as u32;
+            USED.fetch_sub(spare * UNIT, Relaxed);
+        }
+    }
+
     #[inline]
     pub fn empty(&mut self) {
         if self.units > 0 {
@@ -58,7 +71,7 @@ impl Share {
         self.is_refused
     }
 
-    const fn size(&self) -> usize {
+    pub const fn size(&self) -> usize {
         (self.units as usize + 1) * UNIT
     }
 

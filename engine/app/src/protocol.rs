@@ -256,6 +256,11 @@ pub trait Transaction: Send + 'static {
         None
     }
 
+    /// About how many bytes it holds, beyond its own and its bodies'. One that can grow large while it waits must say.
+    fn size(&self) -> usize {
+        0
+    }
+
     /// Whether to log it before both directions are complete.
     fn logs_early(&self) -> bool {
         false

@@ -1,5 +1,6 @@
 //! A flow's parser with its type erased, and how long its transactions are kept.
 
+use crate::pool::Share;
 use crate::registry::Installed;
 use crate::transactions::{Held, Transactions};
 use crate::{
@@ -15,6 +16,8 @@ use std::collections::VecDeque;
 const MAX_LIVE: usize = 512;
 /// The most that it holds in all, with the complete ones that rules have yet to see.
 const MOST_WAITING: usize = 4096;
+/// What a flow's transactions may hold besides its share, so that ordinary flows go on when the pool is full.
+const ALLOWANCE: usize = 12 << 10;
 
 /// Any protocol's parser. Transactions are found by their position among the live ones.
 pub trait Session: Send {
@@ -40,7 +43,7 @@ pub trait Session: Send {
     /// How many transactions there have been.
     fn total(&self) -> u64;
     fn live(&self) -> usize;
-    /// How many of the oldest transactions are over the limit on live ones.
+    /// How many of the oldest transactions are over the limit on live ones, or have no room in the pool.
     fn excess(&self) -> usize;
     fn transaction(&self, position: usize) -> &dyn AnyTransaction;
     fn transaction_mut(&mut self, position: usize) -> &mut dyn AnyTransaction;
@@ -65,6 +68,7 @@ pub(crate) struct Running<P: Protocol> {
     transport: Transport,
     parser: P,
     transactions: Transactions<P>,
+    share: Share,
     spoke: PerDirection<bool>,
     /// The directions that have spoken and ended.
     ended: PerDirection<bool>,
@@ -80,12 +84,56 @@ impl<P: Protocol> Running<P> {
             requests: Vec::new(),
             changed: PerDirection::default(),
         };
-        let (parser, spoke, ended, muted) = Default::default();
-        Self { installed, transport, parser, transactions, spoke, ended, muted }
+        let (parser, share, spoke, ended, muted) = Default::default();
+        Self { installed, transport, parser, transactions, share, spoke, ended, muted }
     }
 
     fn abandon(&mut self) {
         self.transactions.live.iter_mut().for_each(|held| held.slot.abandoned = true);
+    }
+
+    fn weigh(&mut self) {
+        let size: usize = self.transactions.live.iter().map(Held::size).sum();
+        self.share.resize(size.saturating_sub(ALLOWANCE));
+    }
+
+    /// How many of the oldest must go for the rest to fit in its share.
+    fn crowded_out(&self) -> usize {
+        if !self.share.is_refused() {
+            return 0;
+        }
+        let take_room =
+            |room: &mut usize, held: &Held<P>| room.checked_sub(held.size()).map(|left| *room = left);
+        self.live()
+            - self.transactions.live.iter().rev().scan(ALLOWANCE + self.share.size(), take_room).count()
+    }
+
+    fn drop_done(&mut self, only: Option<Direction>) {
+        let excess = self.excess();
+        let live = &mut self.transactions.live;
+        let stays = |held: &Held<P>| {
+            !held.slot.logged || held.slot.changed.0 != [false; 2] || !held.is_complete(only)
+        };
+        if live.len() == 1 {
+            if excess > 0 || !stays(&live[0]) {
+                *live = VecDeque::new();
+            }
+            return;
+        }
+        live.drain(..excess);
+        live.retain(stays);
+        // Complete ones wait for a packet in their direction, which may never come.
+        let mut waiting = live.len().saturating_sub(MOST_WAITING);
+        if waiting > 0 {
+            live.retain(|held| {
+                let goes = waiting > 0 && held.slot.logged && held.is_complete(only);
+                waiting -= usize::from(goes);
+                !goes
+            });
+        }
+        if live.len() <= live.capacity() / 8 {
+            live.shrink_to(2 * live.len());
+        }
     }
 
     /// Carries a rule's `config` over from requests that are done with to their responses.
@@ -149,6 +197,7 @@ impl<P: Protocol> Session for Running<P> {
         if parsed.is_err() && self.transport == Transport::Tcp {
             self.abandon();
         }
+        self.weigh();
         parsed
     }
 
@@ -196,9 +245,10 @@ impl<P: Protocol> Session for Running<P> {
 
     fn excess(&self) -> usize {
         if self.live() <= MAX_LIVE {
-            return 0;
+            return self.crowded_out();
         }
-        self.transactions.live.iter().filter(|held| !held.is_complete(None)).count().saturating_sub(MAX_LIVE)
+        let open = self.transactions.live.iter().filter(|held| !held.is_complete(None)).count();
+        open.saturating_sub(MAX_LIVE).max(self.crowded_out())
     }
 
     fn transaction(&self, position: usize) -> &dyn AnyTransaction {
@@ -219,31 +269,8 @@ impl<P: Protocol> Session for Running<P> {
 
     fn prune(&mut self, only: Option<Direction>) {
         self.mute();
-        let excess = self.excess();
-        let live = &mut self.transactions.live;
-        let stays = |held: &Held<P>| {
-            !held.slot.logged || held.slot.changed.0 != [false; 2] || !held.is_complete(only)
-        };
-        if live.len() == 1 {
-            if !stays(&live[0]) {
-                *live = VecDeque::new();
-            }
-            return;
-        }
-        live.drain(..excess);
-        live.retain(stays);
-        // Complete ones wait for a packet in their direction, which may never come.
-        let mut waiting = live.len().saturating_sub(MOST_WAITING);
-        if waiting > 0 {
-            live.retain(|held| {
-                let goes = waiting > 0 && held.slot.logged && held.is_complete(only);
-                waiting -= usize::from(goes);
-                !goes
-            });
-        }
-        if live.is_empty() {
-            *live = VecDeque::new();
-        }
+        self.drop_done(only);
+        self.weigh();
     }
 
     fn shed(&mut self) {
@@ -251,6 +278,7 @@ impl<P: Protocol> Session for Running<P> {
         let live = &mut self.transactions.live;
         live.retain(|held| !held.slot.logged || held.slot.changed.0 != [false; 2] || has_files(held));
         live.shrink_to_fit();
+        self.weigh();
     }
 
     fn records(&self, position: usize, logger: usize) -> usize {

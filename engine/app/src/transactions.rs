@@ -85,6 +85,10 @@ impl<P: Protocol> Held<P> {
         &file::keywords::KEYWORDS[keyword - P::KEYWORDS.len()].getter
     }
 
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.transaction.size()
+    }
+
     pub fn is_complete(&self, only: Option<Direction>) -> bool {
         let complete = |direction| self.transaction.progress(direction) >= P::INFO.complete(direction);
         match self.transaction.only_direction().or(only) {

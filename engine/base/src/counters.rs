@@ -114,6 +114,7 @@ crate::named! {
     RulesTried = "linsang.rules_tried",
     MatchLimits = "linsang.match_limits",
     TrackerDrops = "linsang.tracker_drops",
+    ParserLimits = "linsang.parser_limits",
     ParserPanics = "linsang.parser_panics",
 }
 

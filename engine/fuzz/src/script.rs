@@ -33,6 +33,11 @@ impl Message<'_> {
         self.has(Self::LOST)
     }
 
+    /// For a parser on its own, which sees no fragments: its transactions are taken away after this message.
+    pub const fn is_forgotten(&self) -> bool {
+        self.has(Self::FRAGMENTED)
+    }
+
     const fn has(&self, flag: u8) -> bool {
         self.flags & flag != 0
     }

@@ -1,5 +1,6 @@
 //! Bounded tables for protocols that keep many requests and handles open at once.
 
+use linsang_app::omissions;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A map that forgets the entry that was used longest ago.
@@ -24,6 +25,11 @@ impl<K: Ord + Clone, V> Recent<K, V> {
         self.entries.insert(key, (self.clock, value));
         let oldest = self.by_age.first_entry().filter(|_| self.entries.len() > limit.max(1))?.remove();
         self.entries.remove(&oldest).map(|entry| entry.1)
+    }
+
+    /// As [`Recent::insert`], for a cache whose losses are only counted, under the name `what`.
+    pub fn remember(&mut self, key: K, value: V, limit: usize, what: &'static str) {
+        omissions::note_if(self.insert(key, value, limit).is_some(), what);
     }
 
     pub fn get(&mut self, key: &K) -> Option<&mut V> {
@@ -104,6 +110,13 @@ mod tests {
         table.get(&1);
         assert_eq!(table.insert(3, 'c', 2), Some('b'));
         assert_eq!(table.values().collect::<String>(), "ac");
+    }
+
+    #[test]
+    fn a_cache_counts_what_it_forgets() {
+        let mut cache = Recent::default();
+        let mut remember = |key| crate::testing::omitted(|| cache.remember(key, (), 2, "names"));
+        assert_eq!([1, 2, 2, 3].map(&mut remember), [vec![], vec![], vec![], vec!["names"]]);
     }
 
     #[test]

@@ -25,6 +25,13 @@ pub fn feed<P: Protocol>(transport: Transport, yaml: &str, messages: &[(Directio
     flow
 }
 
+/// The limits at which something was left out while `parse` ran.
+pub fn omitted<T>(parse: impl FnOnce() -> T) -> Vec<&'static str> {
+    linsang_app::omissions::take();
+    parse();
+    linsang_app::omissions::take().into_keys().collect()
+}
+
 pub fn records(flow: &Conversation) -> Vec<serde_json::Value> {
     flow.records().iter().map(|record| serde_json::from_str(record).expect(record)).collect()
 }

@@ -1,5 +1,6 @@
 //! What a run saw, and what in it may have hidden traffic from the rules.
 
+use linsang_app::omissions;
 use linsang_base::counters::Counter;
 use linsang_base::time::Timestamp;
 use linsang_capture::CaptureError;
@@ -14,6 +15,7 @@ pub struct Summary {
     /// Records written, by type.
     pub events: BTreeMap<&'static str, u64>,
     pub(crate) unknown_links: BTreeSet<LinkType>,
+    pub(crate) omissions: omissions::Tally,
     pub(crate) offloaded_checksums: bool,
     pub(crate) capture_faults: Vec<CaptureError>,
     /// The capture is a folder, so a fault must name its file.
@@ -82,7 +84,7 @@ const LOSSES: &[(Counter, &str, &str)] = &[
     (
         Counter::BodiesCut,
         "body_memory",
-        "bodies or files were not inspected to their end for lack of room; see app-layer.protocols.http.memcap.",
+        "bodies, files or transactions were not inspected to their end for lack of room; see app-layer.protocols.http.memcap.",
     ),
     (
         Counter::TrackerDrops,
@@ -98,12 +100,13 @@ const LOSSES: &[(Counter, &str, &str)] = &[
 
 impl Summary {
     pub(crate) fn new(stats: Stats) -> Self {
-        let (events, unknown_links, capture_faults) = Default::default();
+        let (events, unknown_links, omissions, capture_faults) = Default::default();
         Self {
             stats,
             span: None,
             events,
             unknown_links,
+            omissions,
             offloaded_checksums: false,
             capture_faults,
             many_files: false,
@@ -119,6 +122,10 @@ impl Summary {
         self.span = self.span.into_iter().chain(other.span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         self.count_events(other.events);
         self.unknown_links.extend(other.unknown_links);
+        other
+            .omissions
+            .into_iter()
+            .for_each(|(what, count)| *self.omissions.entry(what).or_default() += count);
         self.offloaded_checksums |= other.offloaded_checksums;
     }
 
@@ -146,6 +153,12 @@ impl Summary {
         if self.offloaded_checksums && counters[Counter::TcpInvalidChecksum] == 0 {
             let message = "Many TCP checksums are wrong, as when a network card fills them in; those packets were analysed all the same.";
             warnings.push(Warning { code: "offloaded_checksums", message: message.into() });
+        }
+        if !self.omissions.is_empty() {
+            let each: Vec<_> =
+                self.omissions.iter().map(|(what, count)| format!("{what} ({count})")).collect();
+            let message = format!("Some details were left out at the limits on: {}.", each.join(", "));
+            warnings.push(Warning { code: "parser_limits", message });
         }
         for &(counter, code, text) in LOSSES.iter().filter(|loss| counters[loss.0] > 0) {
             warnings.push(Warning { code, message: format!("{} {text}", counters[counter]) });

@@ -8,6 +8,7 @@ use crate::lookahead::Lookahead;
 use crate::summary::Summary;
 use crate::traffic::{Arrival, DEFRAGMENTED, FlowData, Shared, Traffic};
 use crate::{Engine, usage};
+use linsang_app::omissions;
 use linsang_base::allocator::Recycling;
 use linsang_base::budget::Budget;
 use linsang_base::counters::{Counter, Counters};
@@ -336,6 +337,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
             self.traffic.inspector.writer.made_and_lost();
         stats.counters[Counter::FlowMemory] = self.flows.memory() as u64;
         stats.counters[Counter::DefragMemory] = self.defragmenter.memory() as u64;
+        stats.counters[Counter::ParserLimits] = omissions::total();
         stats.counters[Counter::CpuMillis] = usage::thread_cpu_millis() - self.cpu_before;
         stats
     }
@@ -355,6 +357,7 @@ impl<'a, T: Tracer> Worker<'a, T> {
         let mut summary = Summary::new(self.stats());
         summary.count_events(self.traffic.inspector.writer.counts());
         (summary.span, summary.unknown_links) = (self.span, self.unknown_links);
+        summary.omissions = omissions::take();
         summary.offloaded_checksums = self.traffic.checksums.look_offloaded();
         (summary, self.traffic.inspector.tracer, written)
     }

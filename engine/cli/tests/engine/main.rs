@@ -8,6 +8,7 @@ mod harness;
 mod indexes;
 mod inline;
 mod keywords;
+mod limits;
 mod lists;
 mod lookups;
 mod outputs;

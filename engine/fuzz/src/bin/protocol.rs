@@ -29,6 +29,9 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&ENTRY); }, |input: &[u8]| {
             true => conversation.lose(message.direction(), message.bytes.len() as u64),
             false => conversation.send(message.direction(), message.bytes),
         };
+        if message.is_forgotten() {
+            conversation.forget();
+        }
     }
     conversation.close().read_keywords();
     conversation.records().iter().for_each(|record| assert_json(record.as_bytes()));

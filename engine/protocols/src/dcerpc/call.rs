@@ -1,7 +1,7 @@
 //! A call and its answer, whether a connection, a datagram or a named pipe carries them.
 
 use super::pdu::{self, Interface, Pdu};
-use linsang_app::{Body, BodyLimits, Needs};
+use linsang_app::{Body, BodyLimits, Needs, omissions};
 use linsang_base::json::Json;
 use linsang_base::{Direction, PerDirection};
 
@@ -30,6 +30,7 @@ impl Contexts {
                 None if self.0.len() < MOST_CONTEXTS => self.0.push(*interface),
                 None => {
                     let spare = self.0.iter().position(|known| !accepted(known)).unwrap_or(0);
+                    omissions::note("DCERPC contexts");
                     self.0.remove(spare);
                     self.0.push(*interface);
                 }
@@ -59,6 +60,8 @@ impl Half {
     pub fn add_stub(&mut self, bytes: &[u8], needs: Needs) {
         (self.fragments, self.size) = (self.fragments.saturating_add(1), self.size + bytes.len());
         if needs & NEEDS_STUB != 0 {
+            let is_first_over = self.size > LONGEST_STUB && self.size - bytes.len() <= LONGEST_STUB;
+            omissions::note_if(is_first_over, "the length of a DCERPC stub");
             let limits =
                 BodyLimits { limit: LONGEST_STUB, minimal_size: LONGEST_STUB, window: 0, eager: true };
             let stub = self.stub.get_or_insert_with(|| Box::new(Body::new(limits)));
@@ -106,6 +109,11 @@ pub struct Call {
 }
 
 impl Call {
+    /// See [`linsang_app::Transaction::size`].
+    pub fn size(&self) -> usize {
+        size_of_val(&self.interfaces[..]) + self.halves.0.iter().map(|half| half.unshown.len()).sum::<usize>()
+    }
+
     /// Whether this fragment goes on with the request, rather than begin another that has the same id.
     pub fn is_continued_by(&self, pdu: Pdu<'_>) -> bool {
         let request = &self.halves[Direction::ToServer];

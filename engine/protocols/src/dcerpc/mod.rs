@@ -52,6 +52,10 @@ impl Transaction for Exchange {
         self.call.halves[direction].done.into()
     }
 
+    fn size(&self) -> usize {
+        self.call.size()
+    }
+
     fn inspected(&mut self, direction: Direction) {
         self.call.halves[direction].inspected();
     }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::testing::{damage, feed, join, probe, records};
+use crate::testing::{damage, feed, join, omitted, probe, records};
 use Direction::{ToClient, ToServer};
 use linsang_app::kit::assert_robust;
 use proptest::prelude::*;
@@ -124,6 +124,19 @@ fn small_fragments_do_not_each_show_rules_a_long_stub_again() {
     assert!(shown < 20 * whole.len(), "{shown}");
     half.finish();
     assert!(half.stub.unwrap().window().unwrap().bytes == whole);
+}
+
+#[test]
+fn a_stub_that_is_cut_and_a_context_that_is_forgotten_are_counted() {
+    let left_out = |bytes: Vec<u8>| omitted(|| feed::<Dcerpc>(Transport::Tcp, "", &[(ToServer, &bytes)]));
+    let stub = |pieces| join(&[&request(1, 0, b""), &request(0, 0, &[0; 1 << 15]).repeat(pieces)]);
+    assert_eq!([32, 33].map(stub).map(left_out), [vec![], vec!["the length of a DCERPC stub"]]);
+    let bind = |context: u16| {
+        let offer = join(&[&context.to_le_bytes(), &[1, 0], WIRE_UUID, &[0; 24]]);
+        fragment(11, 3, 1, &join(&[&[0; 8], &[1, 0, 0, 0], &offer]))
+    };
+    let binds = |count| (0..count).flat_map(bind).collect();
+    assert_eq!([256, 257].map(binds).map(left_out), [vec![], vec!["DCERPC contexts"]]);
 }
 
 proptest! {

@@ -139,6 +139,11 @@ pub fn span(range: Range<usize>) -> Span {
 }
 
 impl Head {
+    /// What it takes in memory.
+    pub fn weight(&self) -> usize {
+        self.bytes.len() + size_of_val(&self.fields[..])
+    }
+
     /// `following` is how many bytes are at hand after the line, from which the head's size is guessed.
     pub fn new(line: &[u8], following: usize) -> Self {
         let mut bytes = Vec::with_capacity(line.len() + following.min(768));

@@ -4,11 +4,13 @@
 //! each part, when that is whole.
 
 use super::framing::leading_number;
+use linsang_app::omissions;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a file or a part is counted as, besides its bytes.
 const OVERHEAD: usize = 128;
+const LIMITED: &str = "HTTP ranges that wait to be joined";
 
 /// `bytes 0-499/1234`, where either side of the slash may be `*`.
 #[derive(Clone, Copy, Default)]
@@ -86,7 +88,9 @@ impl Store {
     /// None for a part that is all of its file, or whose file could not be held.
     pub fn part(&self, resource: Vec<u8>, range: ContentRange, depth: u64) -> Option<Part> {
         let ((start, end), size) = (range.bounds()?, range.size?);
-        (end + 1 - start < size && size.min(depth) <= self.memcap as u64).then(|| Part {
+        let (is_part, fits) = (end + 1 - start < size, size.min(depth) <= self.memcap as u64);
+        omissions::note_if(is_part && !fits, LIMITED);
+        (is_part && fits).then(|| Part {
             store: self.clone(),
             key: (resource, size),
             start,
@@ -113,6 +117,7 @@ impl Downloads {
         while self.weight > memcap
             && let Some((_, oldest)) = self.by_age.pop_first()
         {
+            omissions::note(LIMITED);
             self.remove(&oldest);
         }
     }

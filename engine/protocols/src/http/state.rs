@@ -50,6 +50,10 @@ impl Transaction for Exchange {
         self.messages[direction].progress
     }
 
+    fn size(&self) -> usize {
+        self.request().weight() + self.response().weight()
+    }
+
     fn files(&self, direction: Direction) -> &[File] {
         self.messages[direction].content.as_ref().map_or(&[], |content| content.files())
     }

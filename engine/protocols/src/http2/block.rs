@@ -5,6 +5,7 @@ use super::frame::{self, Header, PUSH_PROMISE};
 use super::hpack::Item;
 use super::parse::Reader;
 use super::{Cx, Http2, message};
+use linsang_app::omissions;
 use linsang_base::Direction::{self, ToServer};
 
 const MOST_SIZE_UPDATES: usize = 16;
@@ -44,6 +45,7 @@ impl Http2 {
             (Item::SizeUpdate(size), Some(fields)) if fields.size_updates.len() < MOST_SIZE_UPDATES => {
                 fields.size_updates.push((fields.count(), size));
             }
+            (Item::SizeUpdate(_), Some(_)) => omissions::note("updates of an HTTP/2 table's size"),
             (Item::Fault(event), _) => faults.push(event),
             _ => {}
         };

@@ -43,6 +43,10 @@ struct Built {
 }
 
 impl Fields {
+    pub fn size(&self) -> usize {
+        self.text.len() + size_of_val(&self.lines[..])
+    }
+
     /// Returns false if there was no room. Padding must not hide the fields that rules ask for by name, so
     /// there is always room for the first of each of those.
     pub fn add(&mut self, name: &[u8], value: &[u8], most: usize) -> bool {

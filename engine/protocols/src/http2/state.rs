@@ -6,7 +6,7 @@ use crate::http::content::Content;
 use crate::http::head::Name;
 use crate::http::uri::{self, Decoding};
 use linsang_app::file::File;
-use linsang_app::{Progress, Transaction};
+use linsang_app::{Progress, Transaction, omissions};
 use linsang_base::Direction::{self, ToClient, ToServer};
 use linsang_base::PerDirection;
 use std::cell::OnceCell;
@@ -67,7 +67,8 @@ impl Side {
         // Settings are logged as they were sent, with their repeats.
         if matches!(fact, Fact::Setting(..)) || !self.facts.contains(&fact) {
             if self.facts.len() == MOST_FACTS {
-                self.facts.remove(1);
+                // The others are not logged, and a long download brings many windows.
+                omissions::note_if(matches!(self.facts.remove(1), Fact::Setting(..)), "HTTP/2 settings");
             }
             self.facts.push(fact);
         }
@@ -127,6 +128,10 @@ impl Stream {
 impl Transaction for Stream {
     fn progress(&self, direction: Direction) -> Progress {
         self.sides[direction].progress
+    }
+
+    fn size(&self) -> usize {
+        self.sides.0.iter().map(|side| side.fields.size() + size_of_val(&side.facts[..])).sum()
     }
 
     fn files(&self, direction: Direction) -> &[File] {

@@ -2,6 +2,7 @@
 
 use crate::ber::{self, SEQUENCE, tagged};
 use crate::cursor::Cursor;
+use linsang_app::omissions;
 
 pub const AS_REQUEST: u8 = 10;
 pub const AS_REPLY: u8 = 11;
@@ -47,8 +48,14 @@ impl<'a> Fields<'a> {
     }
 
     fn principal(self, number: u8) -> Option<Principal> {
-        let parts = ber::elements(self.fields(number)?.contents(1)?).take(MOST_NAME_PARTS);
-        Some(parts.map(|part| part.1.rest().into()).collect())
+        let mut parts = ber::elements(self.fields(number)?.contents(1)?);
+        let kept =
+            parts.by_ref().take(MOST_NAME_PARTS).map(|part| part.1.rest().into()).collect::<Principal>();
+        omissions::note_if(
+            kept.len() == MOST_NAME_PARTS && parts.next().is_some(),
+            "parts of a Kerberos name",
+        );
+        Some(kept)
     }
 
     fn ticket(self, number: u8) -> Option<Ticket> {

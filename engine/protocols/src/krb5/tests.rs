@@ -1,5 +1,5 @@
 use super::*;
-use crate::testing::{damage, feed, join, prefixed, probe, records};
+use crate::testing::{damage, feed, join, omitted, prefixed, probe, records};
 use Direction::{ToClient, ToServer};
 use linsang_app::kit::assert_robust;
 use proptest::prelude::*;
@@ -79,6 +79,16 @@ fn a_gap_within_a_message_loses_only_that_one() {
     let mut flow = feed::<Krb5>(Transport::Tcp, "", &[(ToServer, &marked[..9])]);
     flow.lose(ToServer, 3).send(ToServer, &marked[12..]).send(ToServer, &marked);
     assert_eq!((flow.malformed, records(&flow).len()), (false, 1));
+}
+
+#[test]
+fn a_name_with_too_many_parts_is_counted() {
+    let left_out = |parts: usize| {
+        let name = fields(&[(1, &element(0x30, &[&b"\x1b\x01a".repeat(parts)]))]);
+        let request = element(0x6a, &[&fields(&[(1, FIVE), (4, &fields(&[(2, REALM), (3, &name)]))])]);
+        omitted(|| feed::<Krb5>(Transport::Udp, "", &[(ToServer, &request)]))
+    };
+    assert_eq!([64, 65].map(left_out), [vec![], vec!["parts of a Kerberos name"]]);
 }
 
 proptest! {

@@ -47,7 +47,7 @@ pub struct Exchange {
     /// In the request's contents.
     attribute_types: Vec<Span>,
     responses: Vec<Pdu>,
-    /// Of all the responses.
+    /// Of the responses that it keeps.
     size: usize,
     texts: texts::Texts,
     complete: bool,
@@ -56,6 +56,13 @@ pub struct Exchange {
 impl Transaction for Exchange {
     fn progress(&self, direction: Direction) -> Progress {
         (self.complete || direction == Direction::ToServer).into()
+    }
+
+    fn size(&self) -> usize {
+        self.size
+            + self.request.as_ref().map_or(0, Pdu::size)
+            + size_of_val(&self.attribute_types[..])
+            + self.texts.size()
     }
 
     fn inspected(&mut self, direction: Direction) {

@@ -140,9 +140,9 @@ impl Ldap {
         let starts_tls = result == Some(0) && extension.and_then(|it| it.text(0)) == Some(START_TLS);
         let is_last = names::is_result(pdu.operation);
         exchange.complete |= is_last;
-        exchange.size += pdu.contents.len();
         // The result is kept however many entries came before it.
-        if is_last || (exchange.responses.len() < most && exchange.size <= LONGEST) {
+        if is_last || (exchange.responses.len() < most && exchange.size + pdu.size() <= LONGEST) {
+            exchange.size += pdu.size();
             let has_more = keeps_texts && !exchange.texts.add(&pdu);
             exchange.responses.push(pdu);
             if has_more {

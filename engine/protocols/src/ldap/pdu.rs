@@ -40,6 +40,10 @@ impl Pdu {
         pdu.field(required - 1).is_some().then_some(pdu)
     }
 
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.contents.len()
+    }
+
     pub fn field(&self, at: usize) -> Option<Cursor<'_>> {
         nth(Cursor::new(&self.contents), at)
     }

@@ -32,6 +32,10 @@ impl Texts {
         types.next().is_none()
     }
 
+    pub fn size(&self) -> usize {
+        size_of::<Body>() * (self.names.len() + self.diagnoses.len() + self.attribute_types.len())
+    }
+
     pub fn inspected(&mut self) {
         self.names
             .iter_mut()

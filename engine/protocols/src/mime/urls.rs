@@ -1,6 +1,7 @@
 //! The URLs in a message's text and files.
 
 use super::{Oddity, Settings};
+use linsang_app::omissions;
 
 const MOST: usize = 1024;
 const LONGEST: usize = 2048;
@@ -53,6 +54,7 @@ impl Urls {
         if self.found.len() == MOST {
             return Some(Oddity::TooManyUrls);
         }
+        omissions::note_if(word.len() == LONGEST, "the length of a URL in a mail");
         self.found.push(url.into());
         None
     }

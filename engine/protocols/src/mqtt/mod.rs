@@ -54,7 +54,9 @@ pub struct Exchange {
     /// The flow's protocol level.
     version: u8,
     packets: Vec<Packet>,
-    /// The bytes of all but the first.
+    /// Of the packets that it keeps.
+    size: usize,
+    /// The bytes of all but the first, kept or not.
     acknowledged: usize,
     /// How many topic filters rules see.
     topics: usize,
@@ -64,6 +66,10 @@ pub struct Exchange {
 impl Transaction for Exchange {
     fn progress(&self, _: Direction) -> Progress {
         self.is_complete.into()
+    }
+
+    fn size(&self) -> usize {
+        self.size
     }
 
     fn only_direction(&self) -> Option<Direction> {

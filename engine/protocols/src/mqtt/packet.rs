@@ -142,6 +142,10 @@ fn property_list(rest: &mut Cursor<'_>, version: u8) -> Option<Span> {
 }
 
 impl Packet {
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.bytes.len() + self.reasons.len()
+    }
+
     pub fn passed_over(header: Header) -> Self {
         let (bytes, id, properties, reasons) = Default::default();
         Self { header, bytes, id, properties, reasons, body: Body::PassedOver }

@@ -64,11 +64,12 @@ impl Mqtt {
             Some(packet) if packet.header.kind() == SUBSCRIBE => cx.settings.subscribe_topics,
             _ => cx.settings.unsubscribe_topics,
         };
-        let packets = packet.into_iter().collect();
+        let (size, packets) = (packet.as_ref().map_or(0, Packet::size), packet.into_iter().collect());
         cx.begin(Exchange {
             direction,
             version: self.version,
             packets,
+            size,
             acknowledged: 0,
             topics,
             is_complete: alone,
@@ -103,6 +104,7 @@ impl Mqtt {
                 if exchange.packets.len() < most
                     && (ends || exchange.acknowledged <= LONGEST_ACKNOWLEDGEMENTS)
                 {
+                    exchange.size += packet.size();
                     exchange.packets.push(packet);
                 } else {
                     cx.event(id, Event::TooManyMessages);

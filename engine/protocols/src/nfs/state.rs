@@ -179,7 +179,7 @@ impl Nfs {
     }
 
     pub(super) fn learn_name(&mut self, handle: Bytes, name: Bytes) {
-        self.names.insert(handle, name, MOST_NAMES);
+        self.names.remember(handle, name, MOST_NAMES, "names of NFS files");
     }
 
     pub(super) fn name_of(&mut self, handle: &Bytes) -> Bytes {

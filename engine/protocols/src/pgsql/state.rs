@@ -1,6 +1,6 @@
 //! What is kept of a request and its response: the members of their record.
 
-use linsang_app::{Progress, Transaction};
+use linsang_app::{Progress, Transaction, omissions};
 use linsang_base::Direction;
 use linsang_base::json::Json;
 
@@ -16,7 +16,7 @@ pub enum Value {
     Password(Box<[u8]>),
     Number(u64),
     Flag(bool),
-    Parameters(Vec<Parameter>),
+    Parameters { list: Vec<Parameter>, size: usize },
     Object(Members),
 }
 
@@ -65,6 +65,10 @@ impl Members {
     }
 
     pub fn add_parameter(&mut self, key: &'static str, name: &[u8], value: &[u8]) {
+        omissions::note_if(
+            name.len().max(value.len()) > LONGEST_PARAMETER,
+            "the length of a PostgreSQL parameter",
+        );
         let [name, value] = [name, value].map(|text| &text[..text.len().min(LONGEST_PARAMETER)]);
         let name = match name {
             b"DateStyle" => "date_style".into(),
@@ -72,11 +76,23 @@ impl Members {
             b"TimeZone" => "time_zone".into(),
             other => String::from_utf8_lossy(other).into_owned(),
         };
-        if let Value::Parameters(list) = self.entry(key, Value::Parameters(Vec::new()))
-            && list.len() < MOST_PARAMETERS
-        {
-            list.push((name, value.into()));
+        match self.entry(key, Value::Parameters { list: Vec::new(), size: 0 }) {
+            Value::Parameters { list, size } if list.len() < MOST_PARAMETERS => {
+                *size += size_of::<Parameter>() + name.len() + value.len();
+                list.push((name, value.into()));
+            }
+            _ => omissions::note("PostgreSQL parameters"),
         }
+    }
+
+    fn size(&self) -> usize {
+        let of_value = |value: &Value| match value {
+            Value::Text(text) | Value::Password(text) => text.len(),
+            Value::Parameters { size, .. } => *size,
+            Value::Object(members) => members.size(),
+            Value::Word(_) | Value::Number(_) | Value::Flag(_) => 0,
+        };
+        self.0.iter().map(|member| size_of_val(member) + of_value(&member.1)).sum()
     }
 
     pub fn text(&self, key: &str) -> Option<&[u8]> {
@@ -100,7 +116,7 @@ impl Members {
                 Value::Number(number) => _ = json.field(key, *number),
                 Value::Flag(flag) => _ = json.field(key, *flag),
                 Value::Object(members) => members.write(key, passwords, json),
-                Value::Parameters(list) => {
+                Value::Parameters { list, .. } => {
                     json.array(key);
                     list.iter().for_each(|(name, value)| {
                         _ = json.begin_object().key(name).item(&**value).end_object()
@@ -124,5 +140,9 @@ pub struct Exchange {
 impl Transaction for Exchange {
     fn progress(&self, direction: Direction) -> Progress {
         (self.is_answered || (direction == Direction::ToServer && self.is_asked)).into()
+    }
+
+    fn size(&self) -> usize {
+        self.request.size() + self.response.size()
     }
 }

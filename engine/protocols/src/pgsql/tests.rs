@@ -1,5 +1,5 @@
 use super::*;
-use crate::testing::{damage, feed, join, probe, records};
+use crate::testing::{damage, feed, join, omitted, probe, records};
 use Direction::{ToClient, ToServer};
 use linsang_app::kit::{Conversation, assert_robust};
 use linsang_base::Transport;
@@ -112,6 +112,18 @@ fn a_query_that_is_cut_raises_an_event_and_bulk_data_does_not() {
         [("Q", 1 << 20), ("d", 2 << 20), ("Q", 2 << 20)].map(events),
         [vec![], vec![], vec!["request_too_long"]]
     );
+}
+
+#[test]
+fn parameters_that_are_left_out_or_cut_are_counted() {
+    let left_out = |(count, length): (usize, usize)| {
+        let status = message("S", &join(&[b"name\0", &vec![b'v'; length], b"\0"])).repeat(count);
+        omitted(|| {
+            feed::<Pgsql>(Transport::Tcp, ON, &[(ToServer, &message("Q", b"x\0")), (ToClient, &status)])
+        })
+    };
+    let expected = [vec![], vec!["PostgreSQL parameters"], vec!["the length of a PostgreSQL parameter"]];
+    assert_eq!([(128, 1024), (129, 1), (1, 1025)].map(left_out), expected);
 }
 
 proptest! {

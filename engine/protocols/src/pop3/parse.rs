@@ -3,7 +3,7 @@
 use super::Event;
 use super::state::{Exchange, Request, Response};
 use crate::lines::Lines;
-use linsang_app::{Context, Malformed, Parsed, Step};
+use linsang_app::{Context, Malformed, Parsed, Step, omissions};
 use linsang_base::{Direction, PerDirection};
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -88,7 +88,8 @@ impl Pop3 {
             events.extend((text.len() + 2 > LONGEST_COMMAND).then_some(Event::RequestTooLong));
             Request { command, arguments }
         };
-        let id = cx.begin(Exchange { request: Some(request), response: None });
+        let size = text.len() + request.arguments.len() * LINE_OVERHEAD;
+        let id = cx.begin(Exchange { request: Some(request), response: None, size });
         if self.awaited.len() == cx.settings.most_awaited {
             self.awaited.pop_front();
             events.push(Event::TooManyTransactions);
@@ -127,11 +128,14 @@ impl Pop3 {
 
     fn listed(&mut self, cx: &mut Context<'_, Self>, id: u64, room: usize, text: &[u8]) {
         let ends = text == b".";
-        self.listing = (!ends).then_some((id, room.saturating_sub(text.len() + LINE_OVERHEAD)));
+        let weight = text.len() + LINE_OVERHEAD;
+        self.listing = (!ends).then_some((id, room.saturating_sub(weight)));
+        omissions::note_if(!ends && (1..=weight).contains(&room), "the length of a POP3 reply");
         cx.signals.inspect_stream[Direction::ToClient] |= ends;
         if (ends || room > 0)
-            && let Some(response) = cx.advance(id).and_then(|exchange| exchange.response.as_mut())
+            && let Some(Exchange { response: Some(response), size, .. }) = cx.advance(id)
         {
+            *size += weight;
             response.is_whole = ends;
             response.lines.extend((!ends).then(|| text.strip_prefix(b".").unwrap_or(text).into()));
         }

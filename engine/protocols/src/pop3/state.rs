@@ -21,11 +21,17 @@ pub struct Exchange {
     /// None for the greeting.
     pub request: Option<Request>,
     pub response: Option<Response>,
+    /// Of the command and the reply's lines.
+    pub size: usize,
 }
 
 impl Transaction for Exchange {
     fn progress(&self, direction: Direction) -> Progress {
         (direction == Direction::ToServer || self.response.as_ref().is_some_and(|response| response.is_whole))
             .into()
+    }
+
+    fn size(&self) -> usize {
+        self.size
     }
 }

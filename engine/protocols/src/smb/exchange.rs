@@ -5,7 +5,7 @@ use crate::assembly::Assembly;
 use crate::dcerpc::call::Call;
 use crate::dcerpc::keywords::Carrier;
 use linsang_app::file::File;
-use linsang_app::{Progress, Transaction};
+use linsang_app::{Progress, Transaction, omissions};
 use linsang_base::{Direction, PerDirection};
 use std::sync::Arc;
 
@@ -156,6 +156,23 @@ impl Transaction for Exchange {
         self.done[direction].into()
     }
 
+    fn size(&self) -> usize {
+        match &self.detail {
+            Detail::Call(call) => call.size(),
+            Detail::Creation(Creation { name, .. })
+            | Detail::Connection(Connection { path: name, .. })
+            | Detail::Disposition { target: Target { name, .. }, .. } => name.len(),
+            Detail::Rename { from, to } => from.name.len() + to.len(),
+            Detail::Transfer(transfer) => transfer.target.name.len() + transfer.share.len(),
+            Detail::Setup(setup) => {
+                let software = setup.software.0.iter().flatten().flatten().map(|text| text.len());
+                setup.identity.as_ref().map_or(0, Identity::size) + software.sum::<usize>()
+            }
+            // Only one negotiation waits at a time.
+            Detail::None | Detail::Negotiation(_) | Detail::Control(_) => 0,
+        }
+    }
+
     fn files(&self, direction: Direction) -> &[File] {
         match &self.detail {
             Detail::Transfer(transfer) if transfer.direction == direction => &transfer.assembly.file,
@@ -179,10 +196,16 @@ const LONGEST_TEXT: usize = 4096;
 
 /// A string up to its end or its first NUL.
 pub fn text(bytes: &[u8], wide: bool) -> Text {
-    if !wide {
-        return bytes.iter().copied().take(LONGEST_TEXT).take_while(|&byte| byte != 0).collect();
+    fn kept<T: Default + PartialEq>(units: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+        units.take_while(|unit| *unit != T::default()).enumerate().map_while(|(at, unit)| {
+            omissions::note_if(at == LONGEST_TEXT, "the length of an SMB name");
+            (at < LONGEST_TEXT).then_some(unit)
+        })
     }
-    let units = bytes.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit));
-    let characters = char::decode_utf16(units.take(LONGEST_TEXT).take_while(|&unit| unit != 0));
+    if !wide {
+        return kept(bytes.iter().copied()).collect();
+    }
+    let characters =
+        char::decode_utf16(kept(bytes.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit))));
     characters.map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into_bytes().into()
 }

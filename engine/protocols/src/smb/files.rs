@@ -91,7 +91,12 @@ impl Smb {
             let id = self.request(cx, header, Detail::None);
             cx.event(id, Event::ReadRequestTooLarge);
         }
-        self.reads.insert(header.id, Read { handle, offset }, cx.settings.most_reads);
+        self.reads.remember(
+            header.id,
+            Read { handle, offset },
+            cx.settings.most_reads,
+            "unanswered SMB reads",
+        );
     }
 
     /// The response to a read. It has no data if it failed.

@@ -52,7 +52,7 @@ impl Smb {
                 joined
             };
         }
-        self.pipes.insert(handle, pipe, cx.settings.most_pipes);
+        self.pipes.remember(handle, pipe, cx.settings.most_pipes, "open SMB pipes");
     }
 
     fn fragment(

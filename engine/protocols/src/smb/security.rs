@@ -24,6 +24,15 @@ pub enum Identity {
 }
 
 impl Identity {
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Ntlm(ntlm) => ntlm.domain.len() + ntlm.user.len() + ntlm.host.len(),
+            Self::Kerberos(ticket) => {
+                ticket.server.iter().chain([&ticket.realm]).map(|part| part.len()).sum()
+            }
+        }
+    }
+
     /// An error is a message of NTLM whose fields lie outside it.
     pub fn read(token: &[u8]) -> Result<Option<Self>, Malformed> {
         if let Some(at) = memmem::find(token, AUTHENTICATE) {

@@ -160,10 +160,11 @@ impl Smb {
             let is_pipe = given.0.as_deref() == Some(b"IPC") || given.1 == PIPES;
             (connection.services[Direction::ToClient], connection.share_type) = given;
             (connection.is_pipe, *tree) = (is_pipe, header.tree);
-            self.trees.insert(
+            self.trees.remember(
                 (header.session, header.tree),
                 Tree { path: connection.path.clone(), is_pipe },
                 most,
+                "SMB shares",
             );
         }
     }
@@ -186,7 +187,7 @@ impl Smb {
             let time = |at| (le64(facts, at).unwrap_or(0) / 10_000_000).saturating_sub(EPOCH);
             (creation.times, creation.size) = ([0, 8, 16, 24].map(time), le64(facts, size).unwrap_or(0));
             creation.handle = Some(handle);
-            self.names.insert(handle, creation.name.clone(), most);
+            self.names.remember(handle, creation.name.clone(), most, "open SMB files");
         }
     }
 

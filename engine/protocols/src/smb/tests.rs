@@ -1,6 +1,6 @@
 use super::*;
 use crate::dcerpc::tests as rpc;
-use crate::testing::{damage, feed, join, prefixed, probe, records};
+use crate::testing::{damage, feed, join, omitted, prefixed, probe, records};
 use Direction::{ToClient, ToServer};
 use linsang_app::kit::{Conversation, assert_robust};
 use linsang_base::Transport;
@@ -258,6 +258,15 @@ fn later_records_repeat_only_the_start_of_a_long_dialect() {
     let flow = run("", &[offer, one(ToClient, 0x72, &[0; 34], &[0; 16]), one(ToServer, 0x2b, &[], b"")]);
     assert_eq!(flow.events(0), ["negotiate_malformed_dialects"]);
     assert_eq!(records(&flow)[1]["smb"]["dialect"], "x".repeat(64));
+}
+
+#[test]
+fn a_name_that_is_cut_is_counted() {
+    for (unit, wide) in [(&b"a"[..], false), (b"a\0", true)] {
+        let left_out =
+            |length| omitted(|| assert_eq!(exchange::text(&unit.repeat(length), wide).len(), 4096));
+        assert_eq!([4096, 4097].map(left_out), [vec![], vec!["the length of an SMB name"]]);
+    }
 }
 
 proptest! {

@@ -110,7 +110,7 @@ impl Smb {
             CREATE => {
                 let (disposition, options) = (le32(bytes, 100)?, le32(bytes, 104)?);
                 let name = text(short_field(bytes, 108)?, true);
-                self.names.insert(RELATED, name.clone(), cx.settings.most_names);
+                self.names.remember(RELATED, name.clone(), cx.settings.most_names, "open SMB files");
                 Some(Detail::Creation(Creation { name, disposition, options, ..Creation::default() }))
             }
             CLOSE => {

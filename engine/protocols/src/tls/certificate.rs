@@ -6,6 +6,7 @@ use super::events::Event;
 use crate::ber::{self, SEQUENCE};
 use crate::cursor::{Cursor, Span};
 use crate::hex;
+use linsang_app::omissions;
 use sha1::{Digest, Sha1};
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -67,6 +68,7 @@ impl Chain {
                 kept = list.len() - cursor.rest().len();
             }
         }
+        omissions::note_if(whole && length > MAX_KEPT, "certificates in a TLS chain");
         Self { list: list[..kept].into(), length, first }
     }
 

@@ -4,6 +4,7 @@ use super::events::Event;
 use super::fingerprint::Grease;
 use super::version::{TLS_1_3, Version};
 use crate::cursor::{Cursor, Span, prefixed_items};
+use linsang_app::omissions;
 use linsang_base::Direction;
 
 pub const SERVER_NAME: u16 = 0;
@@ -17,6 +18,7 @@ pub const SUPPORTED_VERSIONS: u16 = 43;
 /// RFC 6066, section 3.
 const HOST_NAME: u8 = 0;
 const MAX_HOST_NAME: usize = 255;
+const MOST_PROTOCOLS: usize = 64;
 
 /// A hello's bytes, and where its fields lie. A field that it lacks is empty.
 #[derive(Default)]
@@ -85,7 +87,12 @@ impl Hello {
         match (kind, direction) {
             (SESSION_TICKET, _) => self.has_session_ticket = true,
             _ if data.is_empty() => {}
-            (ALPN, _) => self.protocols = data.prefixed(2)?.span(),
+            (ALPN, _) => {
+                let list = data.prefixed(2)?;
+                self.protocols = list.span();
+                let has_more = prefixed_items(list.rest(), 1).nth(MOST_PROTOCOLS).is_some();
+                omissions::note_if(has_more, "application protocols in a TLS hello");
+            }
             (SUPPORTED_VERSIONS, Direction::ToClient) => self.versions = data.take(2)?.span(),
             (_, Direction::ToClient) => {}
             (SUPPORTED_VERSIONS, _) => self.versions = data.prefixed(1)?.span(),
@@ -173,6 +180,6 @@ impl Hello {
 
     /// The application protocols (RFC 7301). Rules find each by its position, so their number is limited.
     pub fn protocols(&self) -> impl Iterator<Item = &[u8]> {
-        prefixed_items(self.protocols.of(&self.bytes), 1).take(64)
+        prefixed_items(self.protocols.of(&self.bytes), 1).take(MOST_PROTOCOLS)
     }
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::testing::{omitted, prefixed};
 use sha1::{Digest, Sha1};
 
 fn presenting(certificate: &[u8]) -> Conversation {
@@ -61,6 +62,18 @@ fn any_attribute() -> impl Strategy<Value = Vec<u8>> {
     ];
     (oid, prop::sample::select(vec![4, 12, 19, 20, 22]), "[ -~]{0,12}")
         .prop_map(|(oid, tag, value)| attribute(&oid, tag, value.as_bytes()))
+}
+
+#[test]
+fn long_chains_and_long_lists_of_protocols_are_counted() {
+    let left_out = |(certificates, protocols): (usize, usize)| {
+        let hello = client_hello(b"", &extension(16, &prefixed(2, &b"\x02h2".repeat(protocols))));
+        let (hello, chain) = (record(22, &hello), record(22, &chain(&vec![&b"?"[..]; certificates])));
+        omitted(|| tcp("", &[(ToServer, &hello), (ToClient, &chain)]))
+    };
+    let expected =
+        [vec![], vec!["certificates in a TLS chain"], vec!["application protocols in a TLS hello"]];
+    assert_eq!([(32, 64), (33, 1), (1, 65)].map(left_out), expected);
 }
 
 proptest! {
