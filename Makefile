@@ -3,7 +3,7 @@
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help run up down build engine console dist test test-engine test-python test-web \
-	test-services test-compose test-dist test-git-install licences lint lint-engine lint-python lint-web \
+	test-services test-compose test-systemd test-dist test-git-install licences lint lint-engine lint-python lint-web \
 	format conformance openapi clean always
 
 # The folder of the conformance corpus, if you have one.
@@ -66,6 +66,9 @@ test-services: build .build/browser .build/oracles .build/java .build/capture-be
 
 test-compose: build .build/java .build/capture-bed .build/compose-cli .build/docker ## Run compose.yaml on a private Docker engine (as root)
 	$(BIN)/pytest tests/services/whole_compose.py $(ARGS)
+
+test-systemd: dist .build/java .build/capture-bed .build/systemd ## Run the wheel's units under a private systemd (as root)
+	$(BIN)/pytest tests/services/under_systemd.py $(ARGS)
 
 test-dist: dist .build/systemd ## Install the wheel and the tarball elsewhere, and use them
 	$(BIN)/pytest tests/packages $(ARGS)

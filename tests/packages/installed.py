@@ -1,7 +1,9 @@
 """An installed Linsang, used from an empty folder by someone who has no checkout."""
 
 import json
+import platform
 import re
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -10,7 +12,21 @@ from pathlib import Path
 import httpx
 
 CHECKOUT = Path(__file__).parents[2]
+UV = shutil.which("uv") or CHECKOUT / ".build/uv/bin/uv"
 PATIENCE_SECONDS = 120
+
+
+def install_wheel(folder, python):
+    """A new environment, with the wheel and what it asks for in the lock file's versions."""
+    [wheel] = CHECKOUT.glob(f"dist/linsang-*-py3-none-linux_{platform.machine()}.whl")
+    prefix, locked = folder / "linsang", folder / "locked.txt"
+    for command in (
+        ["export", "--project", CHECKOUT, "--frozen", "--no-emit-project", "-o", locked],
+        ["venv", "--relocatable", "--python", python, prefix],
+        ["pip", "install", "--python", prefix, "--constraint", locked, wheel],
+    ):
+        subprocess.run([UV, "--quiet", *command], cwd=folder, check=True)
+    return prefix
 
 
 class Installed:

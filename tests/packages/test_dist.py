@@ -1,7 +1,6 @@
 """What `make dist` leaves in dist/: `make test-dist`."""
 
 import json
-import platform
 import re
 import shutil
 import subprocess
@@ -13,25 +12,14 @@ import typer
 
 from linsang import cli
 
-from .installed import CHECKOUT, Installed, do_the_main_job
+from .installed import CHECKOUT, Installed, do_the_main_job, install_wheel
 
-UV = shutil.which("uv") or CHECKOUT / ".build/uv/bin/uv"
 NOTICES = "THIRD-PARTY-NOTICES.txt"
 
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    """The wheel in a new environment, with what it asks for in the lock file's versions."""
-    [wheel] = CHECKOUT.glob(f"dist/linsang-*-py3-none-linux_{platform.machine()}.whl")
-    folder = tmp_path_factory.mktemp("installed")
-    prefix, locked = folder / "linsang", folder / "locked.txt"
-    for command in (
-        ["export", "--project", CHECKOUT, "--frozen", "--no-emit-project", "-o", locked],
-        ["venv", "--python", sys.executable, prefix],
-        ["pip", "install", "--python", prefix, "--constraint", locked, wheel],
-    ):
-        subprocess.run([UV, "--quiet", *command], cwd=folder, check=True)
-    return prefix
+    return install_wheel(tmp_path_factory.mktemp("installed"), sys.executable)
 
 
 def test_the_wheel_does_the_main_job_from_an_empty_folder(prefix, tmp_path):
