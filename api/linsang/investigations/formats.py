@@ -26,6 +26,9 @@ DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 _HEAD = 1 << 18
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _EVE = re.compile(r'^\ufeff?\{.*"event_type"\s*:\s*"', re.MULTILINE)
+_LOOSE_EVE = re.compile(
+    r'\ufeff?\s*+(?:\[\s*+\{|\{[ \t]*+[\r\n]|\{[^\r\n]*+\r++\{).*?"event_type"\s*+:\s*+"', re.DOTALL
+)
 _COMPRESSIONS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     "gzip": (rb"\x1f\x8b", gzip.open),
     # pzstd puts a skippable frame first (RFC 8878, section 3.1.2).
@@ -47,7 +50,7 @@ _CAPTURES = (
 _UPLOAD = "Upload a pcap or pcapng file, or an eve.json."
 _UNPACK = "Unpack it and upload what is inside, or pack that with zip, tar, gzip, zstd or xz."
 _CONVERT = "Convert it to pcapng first, for instance with Wireshark."
-_ONE_A_LINE = "An eve.json has one record on each line, each with an event_type."
+_TYPED = "Each record of an eve.json has an event_type."
 _OTHERS = [
     (re.compile(magic, re.DOTALL), seems, advice)
     for magic, seems, advice in (
@@ -64,7 +67,7 @@ _OTHERS = [
         (rb"\x04\x22\x4d\x18", "compressed with LZ4", _UNPACK),
         (rb"snoop\0", "a snoop capture", _CONVERT),
         (rb"GMBU", "a Network Monitor capture", _CONVERT),
-        (rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', "JSON text, but not EVE", _ONE_A_LINE),
+        (rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', "JSON text, but not EVE", _TYPED),
         (rb"(?i)\s*<(!doctype html|html)", "a web page", _UPLOAD),
         (rb"\xff\xfe|\xfe\xff|[^\x00-\x08\x0e-\x1a]*\Z", "text", _UPLOAD),
     )
@@ -89,6 +92,8 @@ class Format:
     kind: Kind
     compression: str | None
     utf_16: bool = False
+    loose: bool = False
+    """Its records are indented, in an array, or on lines that end with CR alone."""
 
 
 @contextmanager
@@ -120,8 +125,9 @@ def identify(path: Path) -> Format:
         return Format(Kind.COMPRESSED, compression)
     utf_16 = head.startswith(_UTF_16)
     text = head.decode("utf-16" if utf_16 else "utf-8", "replace")
-    if "\0" not in text[:512] and _EVE.search(text):
-        return Format(Kind.EVE, compression, utf_16)
+    loose = bool(_LOOSE_EVE.match(text))
+    if "\0" not in text[:512] and (loose or _EVE.search(text)):
+        return Format(Kind.EVE, compression, utf_16, loose)
     if not compression_is_sound:
         raise UnusableError(f"This {compression} file is damaged or cut short. Compress it again.")
     subject = f"What this {compression} file holds" if compression else "This file"

@@ -40,7 +40,7 @@ def test_a_gzipped_capture_that_is_cut_short_is_left_to_the_engine(verdict):
         (b"\n<!DOCTYPE html>", "web page"),
         (b"\xff\xd8\xff\xe0\0\x10JFIF", "JPEG"),
         (b"7z\xbc\xaf\x27\x1c", "7-Zip archive. Unpack it"),
-        (b'[\n  {\n    "event_type": "alert"', "one record on each line"),
+        (b'[\n  {\n    "type": "alert"', "has an event_type"),
         (
             gzip.compress(b"notes", mtime=0),
             "gzip file holds is not a packet capture: it seems to be text",

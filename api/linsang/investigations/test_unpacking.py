@@ -98,9 +98,12 @@ def test_what_cannot_be_unpacked_says_why(opened, data, words):
 
 @pytest.mark.parametrize("wrap", [bytes, gzip.compress, zstd.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_log_is_the_same_however_it_was_saved(opened, wrap, encoding, newline):
-    [log] = opened(wrap(newline.join([RECORD, "", RECORD]).encode(encoding))).logs
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "text", [f"{RECORD}\n\n{RECORD}", f"[{RECORD}, {RECORD}]", f"{{\n  {RECORD[1:-1]}\n}}\n" * 2]
+)
+def test_a_log_is_the_same_however_it_was_saved(opened, wrap, encoding, newline, text):
+    [log] = opened(wrap(text.replace("\n", newline).encode(encoding))).logs
     [batch] = LogSource("log", log, 1000).batches(None)
     assert batch.lines == [RECORD.encode()] * 2
 
@@ -112,6 +115,12 @@ def test_an_endless_line_is_not_held_and_the_next_is_read(opened):
     assert lines == [record, b"x" * 1024, record]
     with pytest.raises(UnusableError, match="--max-upload"):
         list(LogSource("log", log, 1000).batches(None))
+
+
+def test_an_endless_record_in_an_array_is_refused(opened):
+    [log] = opened(gzip.compress(f'[{RECORD}, {{"a": "'.encode() + b"x" * 40_000_000)).logs
+    with pytest.raises(UnusableError, match="more than 16 MiB"):
+        list(LogSource("log", log, 1 << 30).batches(None))
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
