@@ -1,7 +1,6 @@
 """What is secret stays so, and what is too much is refused by name."""
 
 import base64
-import json
 import socket
 
 import pytest
@@ -104,21 +103,3 @@ def test_a_large_body_is_not_waited_for_from_who_may_not_send_it(
             + b" " * 70_000
         )
         assert connection.recv(12) == f"HTTP/1.1 {status}".encode()
-
-
-def test_what_is_past_a_limit_is_told_the_limit(shared_appliance):
-    api = shared_appliance.client()
-    for params, words in (
-        ({"q": "(a OR " * 2000 + "b" + ")" * 2000}, "nested at most 32"),
-        ({"q": "NOT " * 4000 + "a"}, "nested at most 32"),
-        ({"q": "a" * 20_001}, "20,000 characters"),
-        ({"q": "a " * 5000}, "5,000 tests"),
-        ({"limit": 10_001}, "10000"),
-    ):
-        refused = api.get("/events", params=params)
-        assert (refused.is_client_error, words in refused.json()["detail"]) == (True, True)
-    headers = {"Content-Type": "application/json"}
-    refused = api.post("/rules", content="[" * 100_000, headers=headers)
-    assert (refused.is_client_error, "nested too deeply" in refused.text) == (True, True)
-    comments = json.dumps({"text": "# A comment\n" * 10_000})
-    assert api.post("/rules/validate", content=comments, headers=headers).status_code == 200

@@ -99,7 +99,7 @@ impl Frames {
         self.made += 1;
         let (head, stretches, matched) = Default::default();
         if self.live.len() == MOST_LIVE {
-            self.live.drain(..MOST_LIVE / 4);
+            self.live.drain(..MOST_LIVE / 4).for_each(|_| crate::omissions::note("unfinished frames"));
         }
         self.live.push(Frame {
             kind,

@@ -5,7 +5,7 @@ use crate::registry::Installed;
 use crate::transactions::{Held, Transactions};
 use crate::{
     AnyTransaction, Context, Malformed, Needs, Note, Parsed, Protocol, Request, Signals, Surroundings,
-    Transaction,
+    Transaction, omissions,
 };
 use linsang_base::cpu::prefetch;
 use linsang_base::json::Json;
@@ -120,6 +120,9 @@ impl<P: Protocol> Running<P> {
             }
             return;
         }
+        if !self.share.is_refused() {
+            (0..excess).for_each(|_| omissions::note("open transactions in a flow"));
+        }
         live.drain(..excess);
         live.retain(stays);
         // Complete ones wait for a packet in their direction, which may never come.
@@ -128,6 +131,7 @@ impl<P: Protocol> Running<P> {
             live.retain(|held| {
                 let goes = waiting > 0 && held.slot.logged && held.is_complete(only);
                 waiting -= usize::from(goes);
+                omissions::note_if(goes, "transactions that wait for rules");
                 !goes
             });
         }

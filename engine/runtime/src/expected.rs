@@ -2,7 +2,7 @@
 //!
 //! Workers share these, since the new connection may fall to another. They take the lock only while any is awaited.
 
-use linsang_app::{Note, ProtocolId};
+use linsang_app::{Note, ProtocolId, omissions};
 use linsang_base::address::Address;
 use linsang_base::sync::lock;
 use linsang_base::time::Timestamp;
@@ -45,6 +45,7 @@ impl Expectations {
         {
             order.pop_front();
             if by_ends.get(&old).is_some_and(|held| held.0 == lapses) {
+                omissions::note_if(lapses >= now, "announced connections");
                 by_ends.remove(&old);
             }
         }

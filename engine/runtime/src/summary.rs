@@ -87,6 +87,11 @@ const LOSSES: &[(Counter, &str, &str)] = &[
         "bodies, files or transactions were not inspected to their end for lack of room; see app-layer.protocols.http.memcap.",
     ),
     (
+        Counter::MatchLimits,
+        "match_limits",
+        "times, a rule was given up as too much work; see pcre.match-limit and detect.inspection-recursion-limit.",
+    ),
+    (
         Counter::TrackerDrops,
         "tracker_memory",
         "thresholds, host bits or dataset members were dropped for lack of room.",
