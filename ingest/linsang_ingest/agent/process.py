@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from threading import Thread
 from typing import IO, Any
 
@@ -29,7 +29,8 @@ class LiveEngine:
     def __init__(self, command: Sequence[str], folder: Path, lock: IO[str]) -> None:
         """The engine holds `lock` too, so that a later agent can wait for its end."""
         self._run = folder / RUN
-        self._messages: SimpleQueue[dict[str, Any]] = SimpleQueue()
+        # A SimpleQueue waits for ever if a signal's handler runs past the timeout.
+        self._messages: Queue[dict[str, Any]] = Queue()
         theirs, ours = os.pipe()
         self._lifeline = os.fdopen(ours, "wb")
         with os.fdopen(theirs, "rb") as lifeline:
